@@ -131,6 +131,8 @@ def require(module: str, extra: str) -> ModuleType:
     """Import an optional dependency, or say how to install it."""
     try:
         return importlib.import_module(module)
-    except ImportError as error:
+    except ModuleNotFoundError as error:
         message = f"{module.partition('.')[0]} is not installed: pip install 'pigjson[{extra}]'"
         raise MissingExtraError(message) from error
+    except ImportError as error:
+        raise MissingExtraError(f"{module} is installed, but can't be loaded: {error}") from error

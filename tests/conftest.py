@@ -1,6 +1,7 @@
 import os
 import shutil
 import sys
+from uuid import uuid4
 
 import pytest
 from click.testing import CliRunner
@@ -67,3 +68,49 @@ def spark(tmp_path_factory):
     }
     with SparkSession.builder.config(map=settings).getOrCreate() as session:
         yield session
+
+
+@pytest.fixture(scope="session")
+def s3_endpoint():
+    from moto.server import ThreadedMotoServer
+
+    server = ThreadedMotoServer(ip_address="127.0.0.1", port=0, verbose=False)
+    server.start()
+    yield f"http://127.0.0.1:{server.get_host_and_port()[1]}"
+    server.stop()
+
+
+class Bucket:
+    """A new bucket, reached without pigjson's help."""
+
+    def __init__(self, endpoint):
+        import boto3
+
+        self._bucket = boto3.Session().resource("s3", endpoint_url=endpoint).create_bucket(Bucket=uuid4().hex)
+        self.url = f"s3://{self._bucket.name}"
+
+    def put(self, contents):
+        for key, text in contents.items():
+            self._bucket.put_object(Key=key, Body=text.encode())
+
+    def contents(self):
+        return {each.key: each.get()["Body"].read().decode() for each in self._bucket.objects.all()}
+
+
+@pytest.fixture
+def bucket(s3_endpoint, monkeypatch):
+    for name in [name for name in os.environ if name.startswith(("AWS_", "FSSPEC_"))]:
+        monkeypatch.delenv(name)
+    settings = {
+        "AWS_ENDPOINT_URL": s3_endpoint,
+        "AWS_ACCESS_KEY_ID": "testing",
+        "AWS_SECRET_ACCESS_KEY": "testing",
+        "AWS_DEFAULT_REGION": "us-east-1",
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "AWS_CONFIG_FILE": os.devnull,
+        "AWS_MAX_ATTEMPTS": "1",
+        "NO_PROXY": "127.0.0.1",
+    }
+    for name, value in settings.items():
+        monkeypatch.setenv(name, value)
+    return Bucket(s3_endpoint)

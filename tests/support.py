@@ -3,6 +3,7 @@
 import gzip
 import json
 import math
+import os
 import subprocess
 import sys
 from datetime import datetime
@@ -26,8 +27,9 @@ def read_cases(name):
         return [json.loads(line) for line in file]
 
 
-def each_case(name):
-    return pytest.mark.parametrize("case", read_cases(name), ids=lambda case: case["id"])
+def each_case(*names):
+    cases = [case for name in names for case in read_cases(name)]
+    return pytest.mark.parametrize("case", cases, ids=lambda case: case["id"])
 
 
 def read_released(name):
@@ -78,6 +80,14 @@ def kinds(problems):
 def run_command(*arguments, **options):
     """The command in a process of its own, for what an in-process run can't show."""
     return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, check=False, **options)
+
+
+def shell(line, **streams):
+    """Run a line of bash, with this environment's `pigjson` and `python` on the path."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = {**os.environ, "PATH": path, "PYTHONUNBUFFERED": "1"}
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **streams}
+    return subprocess.run(["bash", "-c", line], env=environment, encoding="utf-8", check=False, **streams)
 
 
 def assert_like_pig(case, stdout):

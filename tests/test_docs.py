@@ -1,16 +1,13 @@
 """Runs the examples in the README and the docs."""
 
 import doctest
-import os
 import re
 import shutil
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT
+from tests.support import ROOT, shell
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -28,13 +25,8 @@ def pages_with(language):
     ]
 
 
-def shell(command):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = {**os.environ, "PATH": path, "PYTHONUNBUFFERED": "1"}
-    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    return subprocess.run(
-        command, shell=True, env=environment, encoding="utf-8", check=False, **streams
-    ).stdout
+def printed_by(command):
+    return shell(command, stderr=subprocess.STDOUT).stdout
 
 
 @pytest.fixture
@@ -46,7 +38,7 @@ def examples(tmp_path, monkeypatch):
 def test_commands_print_what_the_docs_show(page, examples):
     for example in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.M)[1:]:
         command, wanted = re.split(r"(?<!\\)\n", example, maxsplit=1)
-        printed = shell(command)
+        printed = printed_by(command)
         assert doctest.OutputChecker().check_output(wanted, printed, FLAGS), f"$ {command}\n{printed}"
 
 
@@ -63,7 +55,7 @@ def test_the_readme_commands(monkeypatch):
     run, test = blocks(ROOT / "README.md", "sh")
     assert test.strip() in (ROOT / ".ci" / "run").read_text()
     monkeypatch.chdir(ROOT)
-    assert "({(111,aaa,(ttt,uuu))})" in shell(run.rpartition(".venv/bin/")[2])
+    assert "({(111,aaa,(ttt,uuu))})" in printed_by(run.rpartition(".venv/bin/")[2])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -97,7 +97,9 @@ def test_encodings(encoding, files):
     ("pattern", "wanted"),
     [
         ("d", [1, 2, 3]),
-        ("d/*/p", [1, 3]),
+        ("d/*/p", [9, 1, 3]),
+        ("d/*", [1, 2, 3]),
+        ("d/{a,_tmp}", [1]),
         ("d/{c,{a,z}}", [1, 3]),
         ("d/c,d/a", [3, 1]),
         (["d/b", "d/[!bc]"], [2, 1]),
@@ -243,6 +245,7 @@ def test_jobs_change_nothing(mode, mixed_folder, cli):
     assert (one.stdout, one.stderr) == (two.stdout, two.stderr)
 
 
+@pytest.mark.filterwarnings("ignore:.*looks like a JSON document")
 def test_jobs_change_no_audit_and_no_failure(mixed_folder, files):
     assert audit(mixed_folder, "d", jobs=2) == audit(mixed_folder, "d")
     with pytest.raises(RecordError, match=r"d/a:5\d\d: invalid JSON"):

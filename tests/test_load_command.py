@@ -89,8 +89,8 @@ def test_exit_codes(arguments, code, message, files, cli):
 @pytest.mark.parametrize("mode", ["named", "positional"])
 def test_binary_junk_gives_problems(mode, cli):
     result = cli("load", "-", "-s", "n:int", "--mode", mode, input=random.Random(1).randbytes(100_000))
-    assert result.exit_code == 0
-    assert "encoding" in result.stderr
+    assert result.exit_code == 1
+    assert "encoding" in result.stderr and "not one record could be read" in result.stderr
 
 
 def test_lone_surrogates_print_as_in_pig(cli):

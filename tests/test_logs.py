@@ -85,7 +85,7 @@ def test_each_row_comes_out_while_the_pipe_is_still_open(command, line, wanted, 
             assert process.stdout.readline() == wanted
 
 
-@each_case("log_dsl.jsonl")
+@each_case("log_dsl.jsonl", "log_dsl_values.jsonl")
 def test_rules_give_what_the_sdk_gave(case):
     assert list(logdsl.compile(case["rules"])(case["events"])) == case["expect"]
 
@@ -119,7 +119,7 @@ def test_literal_names_and_ready_made_patterns():
 @pytest.mark.parametrize(
     ("rule", "message"),
     [
-        ('e_set("a", "b")', "unknown function e_set"),
+        ('e_csv("a", "b")', "unknown function e_csv"),
         ("import os", "a rule is a call"),
         ('e_json(open("made", "w"))', "unknown function open"),
         ('e_json("d", fmt="{current.__class__}")', "a template can't have"),
@@ -146,4 +146,24 @@ def test_the_command_reports_a_line_that_is_no_event(cli, files):
     files({"rules": 'e_split("v")'})
     result = cli("logdsl", "rules", input='{"v":[1,2]}\noops\n')
     assert (result.exit_code, result.stdout) == (0, '{"v": "1"}\n{"v": "2"}\n')
-    assert "<stdin>:2: expected a JSON object" in result.stderr
+    assert "<stdin>:2: invalid JSON" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("rule", "wanted"),
+    [
+        ('e_set("z", v("gone", default=v("a")))', {"z": "1"}),
+        ('e_set("z", json_select(v("a"), "x", default=[1, true]))', {"z": "[1, true]"}),
+        ('e_set("z", json_select(json_select(\'{"x": {"y": 2}}\', "x"), "y"))', {"z": "2"}),
+        ('e_set("a", 2, "z", -1.5, mode="fill")', {"z": "-1.5"}),
+        ('e_rename(".", "z", regex=False)', {}),
+    ],
+)
+def test_what_only_the_documentation_of_the_service_describes(rule, wanted):
+    assert list(logdsl.compile(rule)([{"a": "1"}])) == [{"a": "1", **wanted}]
+
+
+def test_restrict_drops_an_event_with_invalid_json_and_says_so():
+    transform = logdsl.compile('e_set("z", json_select(v("a"), "x", restrict=True))')
+    with pytest.warns(PigJsonWarning, match="drops an event"):
+        assert list(transform([{"a": "{"}, {"a": "{}"}])) == [{"a": "{}"}]

@@ -133,7 +133,7 @@ def test_rmf_removes_only_what_is_then_stored(script, files):
 @pytest.mark.parametrize("path", [".", "..", "pets.json"])
 def test_rmf_spares_inputs_and_the_working_folder(script, path):
     result = script("run", f"rmf {path}\n{LOAD}STORE pets INTO '{path}';")
-    assert result.exit_code == 1 and Path("pets.json").is_file()
+    assert result.exit_code != 0 and Path("pets.json").is_file()
 
 
 def test_a_failed_store_leaves_the_old_output_and_nothing_else(script, files):

@@ -144,7 +144,7 @@ def test_a_failed_write_leaves_the_earlier_file(name, files):
         JsonLoader("n:int", strict=True).load(stream('{"n":1}\n?')).write(name)
     with pytest.raises(KeyboardInterrupt):
         JsonLoader("n:int").load(stream('{"n":1}')).filter(interrupt).write(name)
-    with pytest.raises(PigJsonError, match="nothing was written"):
+    with pytest.raises(PigJsonError, match="could not be read to its end"):
         JsonLoader("n:int", on_problem=id).load(stream('[{"n":1},'), layout="document").write(name)
     assert (os.listdir(), Path(name).read_text()) == ([name], "earlier")
 

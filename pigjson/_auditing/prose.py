@@ -87,7 +87,14 @@ def _example(field: FieldReport) -> Paragraph:
     )
     why = f": {example._why}" if example._why else ""
     own = "no member has this name" if field.verdict is Verdict.UNVERIFIED else named
-    return Paragraph(f"{field.path} at {_place(example)}{why}", (f"Pig gave  {pig}", f"by name   {own}"))
+    lines: tuple[str, ...] = (f"Pig gave  {pig}", f"by name   {own}")
+    if example._fits_no_mode:
+        lines = (
+            lines[0],
+            f"data has  {own}",
+            "That doesn't fit the field's type in either mode; change the type.",
+        )
+    return Paragraph(f"{field.path} at {_place(example)}{why}", lines)
 
 
 def _chunks(text: str, width: int) -> list[str]:

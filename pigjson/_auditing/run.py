@@ -29,7 +29,12 @@ class Report(Findings):
 
 
 def audit(
-    schema: Schema | str | None, source: Source, keys: Mapping[str, str] | None = None, *, jobs: int = 1
+    schema: Schema | str | None,
+    source: Source,
+    keys: Mapping[str, str] | None = None,
+    *,
+    encoding: str = "utf-8",
+    jobs: int = 1,
 ) -> Report:
     """Compare, in one streaming pass, what Pig reads from `source` with what the members' names say.
 
@@ -37,9 +42,10 @@ def audit(
         schema: The schema of Pig's JsonLoader. None reads the folder's `.pig_schema`.
         source: What `JsonLoader.load` takes.
         keys: The member that a field means, by the field's dotted path, where the names differ.
+        encoding: The text's encoding. Pig itself reads only UTF-8, so this audits the data as if converted.
         jobs: How many processes share the work.
     """
-    return audit_input(schema, Input(source, like_pig=True), keys or {}, jobs)
+    return audit_input(schema, Input(source, encoding=encoding, like_pig=True), keys or {}, jobs)
 
 
 def audit_input(

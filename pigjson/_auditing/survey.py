@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -18,6 +19,7 @@ from pigjson._decoding.compiler import DOUBTS, Doubt, compiled
 from pigjson._decoding.layouts import Layouts
 from pigjson._decoding.named import Readers
 from pigjson._decoding.positional import Examined, examine, why_lost
+from pigjson._decoding.spans import Token
 from pigjson._errors import shorten
 from pigjson._inference.shapes import Shape
 from pigjson._java.numbers import format_float
@@ -164,6 +166,8 @@ class Surveyor:
             _brief(float(format_float(value)) if type_ is Scalar.FLOAT and value else value)
             for value in (binding.cell.value, named)
         )
+        if binding.own and named is None and binding.own.token is not Token.NULL:
+            return Example(source, line, pig, _as_written(binding.own.text), why, fits_no_mode=True)
         return Example(source, line, pig, named, why)
 
 
@@ -195,6 +199,13 @@ def _emptiness(containers: _Containers, rows: Sequence[Any]) -> tuple[object, ..
         held = [row for bag in column if bag for row in bag] if is_bag else list(filter(None, column))
         facts += [None in column, _emptiness(inside, held) if inside and held else bool(held)]
     return tuple(facts)
+
+
+def _as_written(member: bytes) -> Any:
+    """Give a member that doesn't fit its field as a JSON value or, if it is long, as its first characters."""
+    if len(member) > _MAX_EXAMPLE_CHARACTERS:
+        return shorten(member.decode(errors="replace"), _MAX_EXAMPLE_CHARACTERS)
+    return json.loads(member, parse_float=lambda text: _as_json(float(text)))
 
 
 def _brief(value: Any) -> Any:

@@ -25,6 +25,8 @@ class Example:
     pig: Any
     named: Any
     _why: str = attrs.field(default="", repr=False)
+    #: The member doesn't fit the field's type, so reading by name gives null as well.
+    _fits_no_mode: bool = attrs.field(default=False, repr=False)
 
 
 @attrs.define

@@ -1,7 +1,6 @@
 """The command group, and how failures become messages and exit codes."""
 
 import importlib
-import os
 import signal
 import sys
 import warnings
@@ -10,6 +9,7 @@ from typing import Any
 import click
 
 from pigjson._cli.messages import say
+from pigjson._cli.terminal import ClosedPipe
 from pigjson._errors import PigJsonError, PigJsonWarning, UsageError
 
 # Each command's module is imported when it is asked for, which keeps start-up short.
@@ -41,20 +41,16 @@ class _Commands(click.Group):
             warnings.simplefilter("always", PigJsonWarning)
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
             try:
-                try:
-                    return super().invoke(ctx)
-                finally:
-                    sys.stdout.flush()
-            except PigJsonError as error:
+                return super().invoke(ctx)
+            except ClosedPipe:
+                ctx.exit(0)
+            except (PigJsonError, OSError) as error:
                 say(f"error: {error}")
                 ctx.exit(2 if isinstance(error, UsageError) else 1)
-            except OSError as error:
-                # Python flushes stdout once more as it exits, and would complain again.
-                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-                if isinstance(error, BrokenPipeError):
-                    ctx.exit(0)
-                say(f"error: {error}")
-                ctx.exit(1)
+            except MemoryError:
+                pass  # the message has to wait until the traceback has let go of the memory
+            say("error: out of memory; give the command more memory, or less data at a time")
+            raise click.exceptions.Exit(1)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -66,4 +62,7 @@ def app() -> None:
 def main() -> None:
     # As an exception, termination lets half-written output be removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # glibc keeps freed blocks up to the size of the largest that it has seen freed, if that is under 32 MiB.
+    # Otherwise it would return each batch's buffers to the system, only to fault them in for the next.
+    bytes(30 * 2**20)
     app(prog_name="pigjson")

@@ -10,12 +10,12 @@ import click
 
 from pigjson._cli import options
 from pigjson._cli.messages import ProblemLog, progress
-from pigjson._cli.terminal import standard_output, write_tables
-from pigjson._errors import InputError, RecordError, UsageError
+from pigjson._cli.terminal import ClosedPipe, standard_output, write_tables
+from pigjson._errors import InputError, OutputError, RecordError, UsageError
 from pigjson._loading.loaders import JsonLoader
 from pigjson._loading.rows import FILE_FORMATS, Rows, write_to
 from pigjson._schema.types import Schema
-from pigjson._sources.files import File
+from pigjson._sources.filesystems import File
 from pigjson._writers.atomic import replacing
 
 
@@ -76,11 +76,12 @@ def load(
     output = None if output == "-" else output
     failure: Exception | None = None
     with ExitStack() as stack:
-        log = ProblemLog(stack.enter_context(replacing(rejects)) if rejects else None)
+        log = ProblemLog(stack.enter_context(replacing(rejects)) if rejects else None, takes_encoding=True)
         loader = JsonLoader(schema, mode=mode, strict=strict, keys=keys, unquote=unquote, on_problem=log)
         rows = loader.load(paths, **reading)
         _refuse_to_overwrite(rows, output, rejects)
         rows = attrs.evolve(rows.flatten(*flatten, outer=outer), limit=limit)
+        rows = attrs.evolve(rows, reading=rows._reading.to_the_end())
         try:
             with progress(rows._reading.input, wanted=bool(output) or not sys.stdout.isatty()) as on_read:
                 rows._reading.on_read = on_read
@@ -89,6 +90,10 @@ def load(
             failure = error
             if isinstance(error, RecordError):
                 log.reject(error.problem)
+        except ClosedPipe:
+            if rejects:
+                raise OutputError(f"{rejects} was not written: the pipe was closed before the end") from None
+            raise
     log.summarize()
     if failure:
         raise failure

@@ -12,14 +12,15 @@ from pigjson._cli.messages import ProblemLog
 from pigjson._cli.terminal import standard_output
 from pigjson._decoding.base import Flaw
 from pigjson._decoding.checks import NOT_UTF8, is_utf8
+from pigjson._decoding.records import values_on
 from pigjson._decoding.spans import snippet
-from pigjson._errors import ProblemKind, UsageError
+from pigjson._errors import InputError, ProblemKind, UsageError
 from pigjson._loading.reporting import Reporter
 from pigjson._sources.blocks import Block
 from pigjson._sources.files import read_text
 from pigjson._sources.inputs import Input
 from pigjson.logdsl import RuleError, compile
-from pigjson.logdsl._events import NOTHING, parsed
+from pigjson.logdsl._events import parsed
 
 
 @click.command()
@@ -32,28 +33,35 @@ def logdsl(rules_file: str, paths: tuple[str, ...], encoding: str) -> None:
         transform = compile(read_text(rules_file))
     except RuleError as error:
         raise UsageError(f"{rules_file}: {error}") from None
-    log, output = ProblemLog(), standard_output()
-    reporter = Reporter(strict=False, on_problem=log)
+    log, output = ProblemLog(takes_encoding=True), standard_output()
+    reporter, has_read = Reporter(strict=False, on_problem=log), False
     try:
         for block in Input(paths or "-", encoding=encoding).blocks():
-            for event in transform(_events(block, reporter)):
-                output.write(json.dumps(event, ensure_ascii=False).encode(errors="backslashreplace") + b"\n")
-            output.flush()
+            events = list(_events(block, reporter))
+            has_read |= bool(events)
+            lines = [json.dumps(event, ensure_ascii=False) + "\n" for event in transform(events)]
+            output.write("".join(lines).encode(errors="backslashreplace"))
     finally:
         log.summarize()
+    if log.count and not has_read:
+        raise InputError("not one event could be read")
     sys.exit(1 if log.input_was_unfinished else 0)
 
 
 def _events(block: Block, reporter: Reporter) -> Iterator[dict[str, Any]]:
     for line, record in zip(block.lines, block.records, strict=True):
-        flaw = block.fault or (None if is_utf8(record) else Flaw(ProblemKind.ENCODING, "", NOT_UTF8))
-        if not flaw and record.strip():
-            value = parsed(record.decode())
-            for event in value if isinstance(value, list) else [value]:
-                if isinstance(event, dict):
-                    yield event
-                else:
-                    kind = ProblemKind.SYNTAX if event is NOTHING else ProblemKind.NOT_A_RECORD
-                    flaw = Flaw(kind, "", f"expected a JSON object, found {snippet(record.strip())}")
-        if flaw:
-            reporter.report(block.source, line, record, [flaw])
+        if block.fault or not is_utf8(record):
+            reporter.report(
+                block.source, line, record, [block.fault or Flaw(ProblemKind.ENCODING, "", NOT_UTF8)]
+            )
+            continue
+        values, flaws = values_on(record)
+        for text in values:
+            value = parsed(text.decode())
+            events = value if isinstance(value, list) else [value]
+            yield from (event for event in events if isinstance(event, dict))
+            if not all(isinstance(event, dict) for event in events):
+                flaws.append(
+                    Flaw(ProblemKind.NOT_A_RECORD, "", f"expected a JSON object, found {snippet(text)}")
+                )
+        reporter.report(block.source, line, record, flaws)

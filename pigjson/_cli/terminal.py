@@ -9,24 +9,33 @@ from typing import IO, Any, cast
 from pigjson._errors import printable
 from pigjson._schema.types import Field, TupleType
 from pigjson._writers.pig_text import dump_text, with_floats_marked
+from pigjson._writers.stdout import write_to_stdout
 
 _ROWS_PER_TABLE = 200
 
 
-class _Escaping(io.RawIOBase):
+class ClosedPipe(Exception):
+    """Whoever reads stdout has seen enough, as `head` does. A command that only prints is then done."""
+
+
+class _StandardOutput(io.RawIOBase):
+    def writable(self) -> bool:
+        return True
+
     def write(self, data: Any) -> int:
-        text = bytes(data).decode(errors="replace").replace("\r\n", "\n")
-        sys.stdout.buffer.write(printable(text, keep="\t\n").encode())
-        sys.stdout.buffer.flush()
+        if not write_to_stdout(bytes(data)):
+            raise ClosedPipe
         return len(data)
 
 
 def standard_output() -> IO[bytes]:
-    return cast(IO[bytes], _Escaping()) if sys.stdout.isatty() else sys.stdout.buffer
+    """Give stdout as a file that raises ClosedPipe when nobody reads it any more."""
+    return cast(IO[bytes], _StandardOutput())
 
 
 def show(text: str) -> None:
-    standard_output().write(text.encode(errors="backslashreplace") + b"\n")
+    """Print a report. A closed pipe is ignored, so that the exit code still gives the verdict."""
+    write_to_stdout(text.encode(errors="backslashreplace") + b"\n")
 
 
 def write_tables(output: IO[bytes], rows: Iterable[Any], fields: tuple[Field, ...]) -> None:

@@ -15,21 +15,30 @@ MAX_DIGITS = 4000
 
 TOO_DEEP = f"nested more than {MAX_DEPTH} deep"
 TOO_MANY_DIGITS = f"a number has more than {MAX_DIGITS:,} digits"
-NOT_UTF8 = "not valid UTF-8; name the file's encoding with encoding= or --encoding"
+NOT_UTF8 = "not valid UTF-8; the file may have another encoding"
+NUL_BYTES = "NUL bytes, as a crash leaves in a file that was being written; records may be missing here"
 
 _skip = msgspec.json.Decoder(msgspec.Raw).decode
 _SURROGATE_ESCAPE = re.compile(rb"\\u[dD][89a-fA-F]")
 _MSGSPEC_ERROR = re.compile(r": (.*) \(byte (\d+)\)")
 _STRINGS = re.compile(STRING)
+_STRING_OR_NON_FINITE = re.compile(rb"(%s)|(?<![\w.-])(?:NaN|-?Infinity)(?![\w.])" % STRING)
+_SINGLE_QUOTED = re.compile(rb"[\[{,:]\s*u?'")
 _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _BRACKETS_AS_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 _ALL_BUT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 
 
-def check_syntax(record: bytes) -> None:
+def check_syntax(record: bytes, *, allow_nan: bool = False) -> None:
+    """Refuse text that isn't one JSON value. `allow_nan` admits NaN and Infinity, as Python writes them."""
+    checked = record
+    if b"\\u" in checked:  # msgspec refuses half a surrogate pair, which JSON and Pig allow
+        checked = _SURROGATE_ESCAPE.sub(rb"\\u00", checked)
+    if allow_nan and (b"NaN" in checked or b"Infinity" in checked):
+        # The stand-in has the same length, so that an error keeps its place.
+        checked = _STRING_OR_NON_FINITE.sub(lambda match: match[1] or b"1" * len(match[0]), checked)
     try:
-        # msgspec refuses half a surrogate pair, which JSON and Pig allow.
-        _skip(_SURROGATE_ESCAPE.sub(rb"\\u00", record) if b"\\u" in record else record)
+        _skip(checked)
     except RecursionError:
         raise Refused(ProblemKind.LIMIT, TOO_DEEP) from None
     except msgspec.DecodeError as error:
@@ -37,8 +46,11 @@ def check_syntax(record: bytes) -> None:
 
 
 def _syntax_error(record: bytes, complaint: str) -> Refused:
-    if b"\0" in record or not is_utf8(record):
-        return Refused(ProblemKind.ENCODING, NOT_UTF8.replace("valid UTF-8", "UTF-8 text"))
+    # In UTF-16 and UTF-32, JSON's punctuation has a NUL beside every character.
+    if not is_utf8(record) or re.match(rb"\0{0,3}[^\0]\0{1,3}[^\0]\0|\0{1,3}[^\0]?\0{0,3}\s*\Z", record):
+        return Refused(ProblemKind.ENCODING, NOT_UTF8)
+    if b"\0" in record:
+        return Refused(ProblemKind.SYNTAX, NUL_BYTES, record.index(b"\0"))
     if not (match := _MSGSPEC_ERROR.search(complaint)):
         return Refused(ProblemKind.SYNTAX, "invalid JSON: it is cut short", len(record.rstrip(SPACE)))
     reason, offset = match[1], int(match[2])
@@ -47,6 +59,9 @@ def _syntax_error(record: bytes, complaint: str) -> Refused:
         return Refused(
             ProblemKind.SYNTAX, f"trailing text after the JSON: {snippet(record[offset:].strip())}", offset
         )
+    if record[max(offset - 1, 0) : offset + 2].count(b"'") and _SINGLE_QUOTED.search(record, 0, offset + 2):
+        message = "invalid JSON: it has single quotes, as Python prints a dict; write it with json.dumps"
+        return Refused(ProblemKind.SYNTAX, message, offset)
     column = len(record[record.rfind(b"\n", 0, offset) + 1 : offset].decode(errors="replace")) + 1
     near = snippet(record[offset:].partition(b"\n")[0])
     return Refused(
@@ -54,9 +69,9 @@ def _syntax_error(record: bytes, complaint: str) -> Refused:
     )
 
 
-def check_object(text: bytes) -> None:
+def check_object(text: bytes, *, allow_nan: bool = False) -> None:
     """Refuse all but one JSON object in UTF-8."""
-    check_syntax(text)
+    check_syntax(text, allow_nan=allow_nan)
     if token_of(text) is not Token.OBJECT:
         raise Refused(ProblemKind.NOT_A_RECORD, f"expected an object, found {token_of(text).value}")
     if not is_utf8(text):

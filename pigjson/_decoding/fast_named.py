@@ -8,7 +8,7 @@ from pigjson._decoding.base import Decoded, Decoder, FlawedRecords
 from pigjson._decoding.checks import MAX_DIGITS, has_digit_run
 from pigjson._decoding.compiler import DOUBTS, compiled
 from pigjson._decoding.named import NamedDecoder, Readers
-from pigjson._decoding.spans import elements
+from pigjson._decoding.records import objects_on
 from pigjson._schema.row import Row
 from pigjson._schema.types import Schema
 
@@ -29,8 +29,8 @@ class FastNamedDecoder(Decoder):
         except DOUBTS as doubt:
             rows, flaws = self.exact.decode(record)
             if rows and not flaws and isinstance(doubt, msgspec.ValidationError):
-                for text in [element.text for element in elements(record)] if is_array else [record.strip()]:
-                    self._compiled = fast = fast.adapted_to(text) if text.startswith(b"{") else fast
+                for text in objects_on(record):
+                    self._compiled = fast = fast.adapted_to(text)
             return rows, flaws
 
     def decode_all(self, records: list[bytes]) -> tuple[list[Row], FlawedRecords]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from codecs import BOM_UTF8
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
@@ -11,8 +10,10 @@ import attrs
 
 from pigjson._decoding.base import Decoded, Decoder, Flaw, Refused
 from pigjson._decoding.checks import MAX_DIGITS, NOT_UTF8, check_limits, check_syntax
+from pigjson._decoding.mongo import unwrap_date, unwrap_number
+from pigjson._decoding.records import values_on
 from pigjson._decoding.scalars import DECIMAL, NUMERIC, Converted, convert
-from pigjson._decoding.spans import SPACE, Token, elements, members, snippet, token_of, unescape
+from pigjson._decoding.spans import SPACE, Span, Token, elements, members, snippet, token_of, unescape
 from pigjson._errors import ProblemKind, SchemaError
 from pigjson._schema.row import Row, row_class
 from pigjson._schema.types import BagType, Field, MapType, Scalar, Schema, TupleType, Type, kind_of
@@ -25,26 +26,23 @@ _NON_FINITE = ("NaN", "Infinity", "-Infinity")
 
 class NamedDecoder(Decoder):
     def __init__(self, schema: Schema, readers: Readers) -> None:
-        self._read_object = readers.for_tuple(schema.fields, "", depth=1)
+        self._fields = schema.fields
+        self._read_row = readers.for_tuple(schema.fields, "", depth=1)
 
     def decode(self, record: bytes) -> Decoded:
-        text = record.removeprefix(BOM_UTF8).strip(SPACE)
         rows: list[Row] = []
         flaws: list[Flaw] = []
-        if text:
-            try:
-                check_syntax(text)
-            except Refused as refused:
-                return (), (refused.flaw,)
-            self._read_records(text, rows, flaws)
-        return rows, tuple(dict.fromkeys(flaws))
+        values, flaws_of_line = values_on(record)
+        for value in values:
+            self._read_records(value, rows, flaws)
+        return rows, tuple(dict.fromkeys([*flaws, *flaws_of_line]))
 
     def _read_records(self, text: bytes, rows: list[Row], flaws: list[Flaw]) -> None:
         token = token_of(text)
         try:
-            if token is Token.OBJECT:
+            if token is Token.OBJECT or (token is Token.ARRAY and self._is_a_row(elements(text))):
                 found: list[Flaw] = []
-                rows.append(self._read_object(text, found))
+                rows.append(self._read_row(text, found))
                 flaws += found
             elif token is Token.ARRAY:
                 for element in elements(text):
@@ -55,6 +53,19 @@ class NamedDecoder(Decoder):
                 raise Refused(ProblemKind.NOT_A_RECORD, f"expected an object, found {snippet(text)}")
         except Refused as refused:
             flaws.append(refused.flaw)
+
+    def _is_a_row(self, array: list[Span]) -> bool:
+        """Tell an array that holds one row's values from one that lists records.
+
+        A row has a scalar or a null, and has objects only where the schema expects them.
+        """
+        for position, element in enumerate(array):
+            expects_object = position < len(self._fields) and not isinstance(
+                self._fields[position].type, Scalar
+            )
+            if element.token is Token.OBJECT and not expects_object:
+                return False
+        return any(element.token not in (Token.OBJECT, Token.ARRAY) for element in array)
 
 
 def takes_whole_element(bag: BagType, path: str, keys: Mapping[str, str]) -> bool:
@@ -172,13 +183,12 @@ class Readers:
     def _for_scalar(self, type_: Scalar, path: str, depth: int) -> Reader:
         def read_scalar(text: bytes, flaws: list[Flaw]) -> object:
             token = token_of(text)
-            if token is not Token.STRING:
-                check_limits(text, depth, path)
-                value, loss = convert(type_, token, text.decode())
-            elif self.lenient:
-                value, loss = _convert_string(type_, self._string(text))
+            if token is Token.STRING:
+                written = self._string(text)
             else:
-                value, loss = convert(type_, token, self._string(text))
+                check_limits(text, depth, path)
+                written = text.decode()
+            value, loss = (_convert_leniently if self.lenient else convert)(type_, token, written)
             if loss:
                 flaws.append(Flaw(ProblemKind.LOST if value is None else ProblemKind.LOSSY, path, loss))
             return value
@@ -196,7 +206,7 @@ class Readers:
     def _embedded_json(self, literal: bytes) -> bytes:
         text = self._string(literal).encode(errors="backslashreplace").strip(SPACE)
         try:
-            check_syntax(text)
+            check_syntax(text, allow_nan=self.lenient)
         except Refused as refused:
             if refused.flaw.kind is ProblemKind.LIMIT:
                 raise
@@ -204,9 +214,19 @@ class Readers:
         return text
 
 
+def _convert_leniently(type_: Scalar, token: Token, text: str) -> Converted:
+    """Convert as Pig does, and also what Pig would refuse although its meaning is plain."""
+    if token is Token.OBJECT and type_ is Scalar.DATETIME:
+        return _convert_string(type_, unwrap_date(text.encode()))
+    if token is Token.OBJECT and type_ in (*NUMERIC, Scalar.BIGDECIMAL):
+        return _convert_string(type_, unwrap_number(text.encode()))
+    if token is Token.STRING or text in _NON_FINITE:
+        return _convert_string(type_, text)
+    return convert(type_, token, text)
+
+
 def _convert_string(type_: Scalar, text: str) -> Converted:
-    """Pig's conversion of a string, after those that Pig lacks."""
-    if type_ in (Scalar.FLOAT, Scalar.DOUBLE) and text in _NON_FINITE:  # as JsonStorage writes them
+    if type_ in (Scalar.FLOAT, Scalar.DOUBLE) and text in _NON_FINITE:
         return float(text), None
     if type_ in NUMERIC and text.isascii() and len(text) <= MAX_DIGITS and DECIMAL.fullmatch(text.strip()):
         return convert(type_, Token.NUMBER, text.strip())

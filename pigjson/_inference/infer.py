@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from codecs import BOM_UTF8
 from collections.abc import Iterator
 
-from pigjson._decoding.base import Refused
-from pigjson._decoding.checks import check_limits, check_object, check_syntax
-from pigjson._decoding.spans import SPACE, elements
+from pigjson._decoding.base import Flaw, Refused
+from pigjson._decoding.checks import check_limits, check_object
+from pigjson._decoding.records import values_on
+from pigjson._decoding.spans import elements
 from pigjson._errors import InputError, ProblemKind, warn
 from pigjson._inference.shapes import CONTAINERS, MAX_NAMES, Kind, Shape, narrowest_scalar
 from pigjson._loading.reporting import Reporter
@@ -49,10 +49,13 @@ def infer(input: Input, on_read: OnRead = None) -> Schema:
                 if block.fault.kind is ProblemKind.UNFINISHED:
                     raise InputError(f"{block.source} could not be read to its end")
                 continue
-            text = record.removeprefix(BOM_UTF8).strip(SPACE)
-            is_lines &= not (block.in_document or text.startswith(b"["))
-            for refused in _add(shape, text) if text else ():
-                reporter.report(block.source, line, record, [refused.flaw])
+            values, flaws = values_on(record)
+            if block.in_document or len(values) > 1 or record.lstrip().startswith(b"["):
+                is_lines = False
+            flaws += [flaw for value in values for flaw in _add(shape, value)]
+            reporter.report(block.source, line, record, flaws)
+            if any(flaw.kind is ProblemKind.UNFINISHED for flaw in flaws):
+                raise InputError(f"{block.source} could not be read to its end")
     if not shape.members:
         raise InputError("there is no JSON object with members to infer a schema from")
     if shape.overflow:
@@ -68,19 +71,17 @@ def infer(input: Input, on_read: OnRead = None) -> Schema:
     return schema
 
 
-def _add(shape: Shape, text: bytes) -> Iterator[Refused]:
+def _add(shape: Shape, value: bytes) -> Iterator[Flaw]:
     try:
-        if text.startswith(b"["):
-            check_limits(text)
-            check_syntax(text)
-            for element in elements(text):
+        check_limits(value)
+        if value.startswith(b"["):
+            for element in elements(value):
                 yield from _add(shape, element.text)
         else:
-            check_limits(text)
-            check_object(text)
-            shape.add(text)
+            check_object(value, allow_nan=True)
+            shape.add(value)
     except Refused as refused:
-        yield refused
+        yield refused.flaw
 
 
 def _fields(shape: Shape) -> tuple[Field, ...]:

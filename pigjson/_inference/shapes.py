@@ -153,6 +153,8 @@ def _number_kind(text: str) -> Kind:
         if len(digits) <= 15:
             return Kind.LONG
         return Kind.WIDE_LONG if -LONG_MAX - 1 <= value <= LONG_MAX else Kind.BIGINTEGER
+    if digits in ("NaN", "Infinity"):
+        return Kind.DOUBLE
     mantissa, _, exponent = digits.lower().partition("e")
     if len(exponent.lstrip("+-0")) > 8:
         return Kind.TEXT

@@ -106,6 +106,8 @@ class Loader:
         check_jobs(jobs)
         if column is not None and (column < 1 or root or layout == "document"):
             raise UsageError("column counts from 1, and goes with neither root nor layout='document'")
+        if not self._is_named and (root or layout == "document"):
+            raise UsageError("Pig reads line by line; a document, or a root inside one, needs named mode")
         layout = "lines" if column else layout
         input = Input(source, root, layout, encoding, max_record_bytes, like_pig=not self._is_named)
         return Rows(Reading(self._recipe(input), input, column, jobs, self.strict, self.on_problem))
@@ -190,5 +192,4 @@ def schema_for(given: Schema | str | None, input: Input | None) -> Schema:
         return as_schema(given)
     if not (file := find_beside(input.sources, ".pig_schema") if input else None):
         raise SchemaError("no schema: give one, or load a folder that has a .pig_schema")
-    with file.open() as stream:
-        return read_stored_schema(stream.read(), file.name)
+    return read_stored_schema(file.read(), file.name)

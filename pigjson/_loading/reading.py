@@ -32,6 +32,8 @@ class Batch(NamedTuple):
     flawed: list[tuple[int, int, bytes, Sequence[Flaw]]]
     #: Some records from the start of the input, for the AbsenceWatch.
     sample: Sequence[bytes] = ()
+    #: Whether at least one record could be read.
+    has_read: bool = False
 
 
 def decode_block(decoder: Decoder, block: Block) -> Batch:
@@ -40,9 +42,17 @@ def decode_block(decoder: Decoder, block: Block) -> Batch:
         return Batch(source, list(decoder.refused_rows), [(0, lines[0], records[0], (fault,))])
     with collector_paused():
         rows, flawed = decoder.decode_all(records)
-    return Batch(
-        source, rows, [(position, lines[index], records[index], flaws) for index, position, flaws in flawed]
+    unreadable = {index for index, _, flaws in flawed if any(map(_spoils_the_record, flaws))}
+    # Pig gets values even out of some lines that aren't valid JSON.
+    has_read = any(record.strip() for index, record in enumerate(records) if index not in unreadable) or any(
+        value is not None for row in rows for value in row
     )
+    placed = [(position, lines[index], records[index], flaws) for index, position, flaws in flawed]
+    return Batch(source, rows, placed, has_read=has_read)
+
+
+def _spoils_the_record(flaw: Flaw) -> bool:
+    return flaw.kind is ProblemKind.LIMIT or (not flaw.path and flaw.kind is not ProblemKind.LOSSY)
 
 
 def runs_of(batch: Batch, reporter: Reporter, lines_before: int = 0) -> Iterator[list[Row]]:
@@ -77,19 +87,18 @@ class _Work:
         if not self.steps and any(isinstance(field.type, BagType) for field in self.recipe.schema.fields):
             blocks = chain.from_iterable(map(_slices, blocks))
         for block in blocks:
-            source, output, flawed, _ = decode_block(decoder, block)
+            source, output, flawed, _, has_read = decode_block(decoder, block)
+            # A document's lines are no records to Pig. Its nulls are the result, with a warning of their own.
+            has_read |= block.in_document and self.recipe.method == "positional"
             if self.strict and flawed:
                 output = output[: flawed[0][0]]
             for step in self.steps:
                 output = step(output)
             sample = [] if block.fault else block.records[:wanted]
             wanted -= len(sample)
-            yield Batch(
-                source,
-                output,
-                flawed,
-                [columns.json_in(cells_of(line)) for line in sample] if columns else sample,
-            )
+            if columns:
+                sample = [columns.json_in(cells_of(line)) for line in sample]
+            yield Batch(source, output, flawed, sample, has_read)
 
 
 @attrs.frozen
@@ -102,9 +111,8 @@ class _Merged:
         if batches := list(self.work(blocks)):
             output = require("pyarrow", "arrow").concat_batches([batch.output for batch in batches])
             flawed = [each for batch in batches for each in batch.flawed]
-            yield Batch(
-                batches[0].source, output, flawed, [each for batch in batches for each in batch.sample]
-            )
+            sample = [each for batch in batches for each in batch.sample]
+            yield Batch(batches[0].source, output, flawed, sample, any(batch.has_read for batch in batches))
 
 
 @attrs.define
@@ -136,7 +144,7 @@ class Reading:
         return self._recipe
 
     def to_the_end(self) -> Reading:
-        """This reading, but raising where a document breaks off."""
+        """This reading, but raising at the end if part of the input, or all of it, could not be read."""
         recipe = self.recipe
         started, self._started = self._started, None
         return attrs.evolve(self, recipe=recipe, must_finish=True, started=started)
@@ -187,11 +195,17 @@ class Reading:
             if started
             else spread(_Merged(work) if merges else work, self.input, self.jobs, self.on_read)
         )
+        has_read, first_flawed, unfinished = False, None, None
         for batch, lines_before in batches:
             watch.watch(batch.sample)
             yield batch, lines_before
-            if self.must_finish and any(
-                flaws[0].kind is ProblemKind.UNFINISHED for *_, flaws in batch.flawed
-            ):
-                raise InputError(f"{batch.source} could not be read to its end, so nothing was written")
+            has_read |= batch.has_read
+            for *_, flaws in batch.flawed:
+                first_flawed = first_flawed or batch.source
+                if flaws[-1].kind is ProblemKind.UNFINISHED:
+                    unfinished = unfinished or batch.source
         watch.finish()
+        if self.must_finish and unfinished:
+            raise InputError(f"{unfinished} could not be read to its end")
+        if self.must_finish and first_flawed and not has_read:
+            raise InputError(f"{first_flawed}: not one record could be read")

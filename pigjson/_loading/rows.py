@@ -15,8 +15,8 @@ from pigjson._loading.reading import Reading, Step
 from pigjson._loading.steps import Column, Filter, plan_flatten, schema_of
 from pigjson._schema.row import Row
 from pigjson._schema.types import Field, Schema
-from pigjson._sources.compression import OPENERS, ending_of, is_compressed
-from pigjson._sources.files import is_url
+from pigjson._sources.compression import COMPRESSORS, ending_of, is_compressed
+from pigjson._sources.filesystems import is_url
 from pigjson._writers.arrow import ToArrow, write_parquet
 from pigjson._writers.atomic import replacing
 from pigjson._writers.formats import text_format
@@ -59,9 +59,7 @@ class Rows:
     def to_arrow(self) -> Any:
         """All the rows, as a `pyarrow.Table`."""
         schema = Schema(self._value_fields).to_arrow()
-        return require("pyarrow", "arrow").Table.from_batches(
-            self._rendered(ToArrow(self._value_fields)), schema
-        )
+        return require("pyarrow", "arrow").Table.from_batches(self._batches(), schema)
 
     def to_pandas(self) -> Any:
         """A DataFrame of Arrow-backed columns, since NumPy's turn integers beside nulls into floats."""
@@ -72,7 +70,7 @@ class Rows:
         return Schema(self._value_fields).to_arrow().__arrow_c_schema__()
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        schema, batches = Schema(self._value_fields).to_arrow(), self._rendered(ToArrow(self._value_fields))
+        schema, batches = Schema(self._value_fields).to_arrow(), self._batches()
         reader = require("pyarrow", "arrow").RecordBatchReader.from_batches(schema, batches)
         return reader.__arrow_c_stream__(requested_schema)
 
@@ -84,19 +82,24 @@ class Rows:
         By default the format is the one that the path ends in, else `json`.
         """
         path = os.fspath(path)
-        format, compress = format or format_of(path), OPENERS.get(ending_of(path))
+        format, compress = format or format_of(path), COMPRESSORS.get(ending_of(path))
         if format not in FILE_FORMATS:
             raise UsageError(f"format is one of {', '.join(FILE_FORMATS)}, not {format!r}")
         if is_url(path) or (is_compressed(path) and not compress):
             raise UsageError(
-                f"{path}: output goes to a local file, plain or compressed as {', '.join(OPENERS)}"
+                f"{path}: output goes to a local file, plain or compressed as {', '.join(COMPRESSORS)}"
             )
-        with replacing(path) as file, compress(file, "wb") if compress else nullcontext(file) as output:
+        with replacing(path) as file, compress(file) if compress else nullcontext(file) as output:
             write_to(output, attrs.evolve(self, reading=self._reading.to_the_end()), format, escape_formulas)
 
     @property
     def _value_fields(self) -> tuple[Field, ...]:
         return (schema_of(self._flattened) if self._flattened else self._reading.recipe.value_schema).fields
+
+    def _batches(self) -> Iterator[Any]:
+        # The values of Elephant Bird's nested map keep their shape when it is flattened.
+        has_loose_text = self._reading.recipe.method == "elephant_bird_nested"
+        return self._rendered(ToArrow(self._value_fields, has_loose_text))
 
     def _runs(self) -> Iterator[list[Row]]:
         remaining = self._limit
@@ -127,7 +130,7 @@ def format_of(path: str) -> str:
 def write_to(output: IO[bytes], rows: Rows, format: str, escape_formulas: bool) -> None:
     fields = rows._value_fields
     if format == "parquet":
-        write_parquet(rows._rendered(ToArrow(fields)), fields, output)
+        write_parquet(rows._batches(), fields, output)
         return
     render, caveats = text_format(format, fields, escape_formulas), 0
     for text in chain([render.header()], rows._rendered(render)):

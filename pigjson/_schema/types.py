@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import attrs
 
-from pigjson._errors import require
+from pigjson._errors import OutputError, require
 
 MAX_SCHEMA_DEPTH = 100
 
@@ -101,7 +101,13 @@ class Schema:
     def to_arrow(self) -> Any:
         """The `pyarrow.Schema` of rows that were read by name. docs/output.md gives the rules."""
         arrow = require("pyarrow", "arrow")
-        return arrow.schema([(field.name, _arrow_type(arrow, field.type)) for field in self.fields])
+        try:
+            return arrow.schema([(field.name, _arrow_type(arrow, field.type)) for field in self.fields])
+        except UnicodeEncodeError as error:
+            raise OutputError(
+                f"Arrow can't hold half of a surrogate pair, as in the field name {error.object!a}; "
+                "rename the field, and give its member with keys= or --key"
+            ) from None
 
 
 def _arrow_type(arrow: Any, type_: Type | None) -> Any:

@@ -7,7 +7,8 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import IO, Any
+from types import ModuleType
+from typing import IO, Any, Protocol
 
 from pigjson._errors import InputError
 
@@ -18,19 +19,39 @@ _MAX_SNAPPY_BLOCK = 2**26
 _REFUSED = {".lzo": "LZO", ".lzo_deflate": "LZO", ".lz4": "LZ4", ".br": "Brotli", ".xz": "XZ", ".4mc": "4mc"}
 
 
-def _open_zstd(stream: IO[bytes], mode: str) -> Any:
+class _Decompressor(Protocol):
+    """Decompresses one stream, as `bz2.BZ2Decompressor` does."""
+
+    @property
+    def eof(self) -> bool: ...
+
+    @property
+    def unused_data(self) -> bytes: ...
+
+    def decompress(self, data: bytes, max_length: int, /) -> bytes: ...
+
+
+def _zstd() -> ModuleType:
     if sys.version_info >= (3, 14):
         from compression import zstd
     else:
         from backports import zstd
-    return zstd.open(stream, "rb" if mode == "rb" else "wb")
+    return zstd
 
 
-OPENERS: dict[str, Callable[[IO[bytes], str], Any]] = {
-    ".gz": gzip.open,
-    ".bz2": bz2.open,
-    ".bz": bz2.open,
-    ".zst": _open_zstd,
+#: By ending, what wraps a file so that all that is written to it is compressed.
+COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".gz": lambda file: gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0),
+    ".bz2": partial(bz2.open, mode="wb"),
+    ".bz": partial(bz2.open, mode="wb"),
+    ".zst": lambda file: _zstd().open(file, "wb"),
+}
+_DECOMPRESSORS: dict[str, Callable[[], _Decompressor]] = {
+    ".gz": partial(zlib.decompressobj, wbits=31),
+    ".deflate": zlib.decompressobj,
+    ".bz2": bz2.BZ2Decompressor,
+    ".bz": bz2.BZ2Decompressor,
+    ".zst": lambda: _zstd().ZstdDecompressor(),
 }
 
 
@@ -39,37 +60,43 @@ def ending_of(name: str) -> str:
 
 
 def is_compressed(name: str) -> bool:
-    return ending_of(name) in (*OPENERS, *_REFUSED, ".deflate", ".snappy")
+    return ending_of(name) in (*_DECOMPRESSORS, *_REFUSED, ".snappy")
 
 
 def read_chunks(stream: IO[bytes]) -> Iterator[bytes]:
-    """Whatever has arrived, so that a pipe isn't waited on."""
+    """Yield whatever has arrived, so that a pipe isn't waited on."""
     return iter(partial(getattr(stream, "read1", stream.read), CHUNK_BYTES), b"")
 
 
 def decompressed(stream: IO[bytes], name: str) -> Iterator[bytes]:
+    """Yield the content of the file called `name`, in chunks."""
     ending = ending_of(name)
     if ending in _REFUSED:
         raise InputError(
             f"{name}: the {_REFUSED[ending]} codec ({ending}) is not supported; decompress the file first"
         )
-    if ending in OPENERS:
-        return read_chunks(OPENERS[ending](stream, "rb"))
-    return {".deflate": _inflated, ".snappy": _unsnapped}.get(ending, read_chunks)(stream)
+    if ending in _DECOMPRESSORS:
+        return _each_stream(stream, _DECOMPRESSORS[ending])
+    return _unsnapped(stream) if ending == ".snappy" else read_chunks(stream)
 
 
-def _inflated(stream: IO[bytes]) -> Iterator[bytes]:
-    pending = stream.read(CHUNK_BYTES)
-    while pending:  # streams may follow one another
-        inflater = zlib.decompressobj()
-        while not inflater.eof:
-            data = pending or stream.read(CHUNK_BYTES)
-            if chunk := inflater.decompress(data, CHUNK_BYTES):
+def _each_stream(file: IO[bytes], start_stream: Callable[[], _Decompressor]) -> Iterator[bytes]:
+    """Decompress the streams that follow one another in a file. Anything else after a stream is an error.
+
+    The standard library's file classes take a damaged later stream for padding, and end without a word.
+    """
+    data = file.read(CHUNK_BYTES)
+    while data:
+        decompressor = start_stream()
+        while not decompressor.eof:
+            chunk = decompressor.decompress(data, CHUNK_BYTES)
+            # zlib hands back the input that it had no room for, where the others keep it.
+            data = getattr(decompressor, "unconsumed_tail", b"")
+            if chunk:
                 yield chunk
-            elif not data and not inflater.eof:
+            elif not (decompressor.eof or data or (data := file.read(CHUNK_BYTES))):
                 raise EOFError
-            pending = inflater.unconsumed_tail
-        pending = inflater.unused_data or stream.read(CHUNK_BYTES)
+        data = decompressor.unused_data or file.read(CHUNK_BYTES)
 
 
 def _unsnapped(stream: IO[bytes]) -> Iterator[bytes]:
@@ -83,8 +110,12 @@ def _unsnapped(stream: IO[bytes]) -> Iterator[bytes]:
             raise EOFError
         return data
 
+    was_empty = False
     while first := stream.read(1):
         remaining = int.from_bytes(first + exactly(3))
+        if was_empty and not remaining:  # Hadoop writes one empty block for an empty file, but never two
+            raise ValueError("a run of NUL bytes stands where compressed data should be")
+        was_empty = not remaining
         while remaining > 0:
             piece = exactly(int.from_bytes(exactly(4)))
             if not 0 < snappy.decompress_raw_len(piece) <= min(remaining, _MAX_SNAPPY_BLOCK):

@@ -16,12 +16,13 @@ import msgspec
 
 from pigjson._decoding.base import Refused
 from pigjson._decoding.checks import check_syntax
-from pigjson._decoding.spans import snippet
+from pigjson._decoding.spans import STRING, snippet
 from pigjson._errors import InputError, ProblemKind
 from pigjson._sources.blocks import Block, ReadFailure, refused, too_long
 from pigjson._sources.cursor import Cursor
 
 _LONG_DIGITS = re.compile(rb"(\d{20})\d++")
+_STRING_OR_SPACE = re.compile(rb"(%s)|\s++" % STRING)
 _AS_ASCII = bytes(range(128)) + b"x" * 128
 
 
@@ -95,6 +96,8 @@ class DocumentReader:
                 yield from self._flush()
                 if not cursor.refill():
                     break
+            elif byte == b"," and not (self._path or self._in_array):  # between two documents
+                cursor.take(1)
             elif byte in b",:]}":
                 yield from self._punctuation(byte)
             elif self._wants_name:
@@ -185,11 +188,12 @@ class DocumentReader:
 def _as_one_line(record: bytes, line: int) -> bytes:
     """So that JSON which is kept as text doesn't depend on the document's indentation."""
     try:
-        check_syntax(record)
+        check_syntax(record, allow_nan=True)
     except Refused as fault:
         if fault.flaw.kind is not ProblemKind.LIMIT:
             raise _Broken(line + record.count(b"\n", 0, fault.offset), record, fault.flaw.message) from None
     if b"\n" in record:
         with suppress(msgspec.DecodeError, RecursionError):
             return msgspec.json.format(record, indent=-1)
+        return _STRING_OR_SPACE.sub(rb"\1", record)  # slower, but it takes NaN and half a surrogate pair
     return record

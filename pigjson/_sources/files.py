@@ -6,91 +6,22 @@ import os
 import posixpath
 import re
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, TypeAlias, cast
 
 import attrs
 
 from pigjson._errors import InputError, UsageError
 from pigjson._sources import globs
+from pigjson._sources.filesystems import File, locate
 
 OneSource: TypeAlias = str | os.PathLike[str] | IO[bytes]
 Source: TypeAlias = OneSource | Sequence[OneSource]
 
-_URL = re.compile(r"[\w:+-]{2,}://|file:/")
-
-
-def is_url(path: str) -> bool:
-    return bool(_URL.match(path))
-
-
-def filesystem_of(url: str) -> tuple[Any, str]:
-    """fsspec is slow to import, so local paths do without it."""
-    import fsspec
-
-    try:
-        filesystem, path = fsspec.core.url_to_fs(re.sub("^s3[an]:", "s3:", url))
-    except (ImportError, ValueError) as error:
-        raise UsageError(f"{url}: {error}") from None
-    return filesystem, path
-
-
-class _LocalFiles:
-    """The little of fsspec's interface that is needed."""
-
-    exists = staticmethod(os.path.exists)
-    isdir = staticmethod(os.path.isdir)
-    isfile = staticmethod(os.path.isfile)
-    size = staticmethod(os.path.getsize)
-    open = staticmethod(open)
-
-    def ls(self, path: str, detail: bool) -> list[str]:
-        return os.listdir(path or ".")
-
-    def unstrip_protocol(self, path: str) -> str:
-        return path
-
-
-@attrs.frozen
-class File:
-    """A file or folder on some filesystem."""
-
-    filesystem: Any
-    path: str
-
-    @property
-    def name(self) -> str:
-        return str(self.filesystem.unstrip_protocol(self.path))
-
-    @property
-    def is_local(self) -> bool:
-        return isinstance(self.filesystem, _LocalFiles)
-
-    def size(self) -> int | None:
-        """None for a pipe."""
-        with _naming(self.name):
-            return self.filesystem.size(self.path) if self.filesystem.isfile(self.path) else None
-
-    def open(self) -> AbstractContextManager[IO[bytes]]:
-        with _naming(self.name):
-            stream: IO[bytes] = self.filesystem.open(self.path, "rb")
-        return stream
-
-    def exists(self) -> bool:
-        return bool(self.filesystem.exists(self.path))
-
-    def is_folder(self) -> bool:
-        return not self.filesystem.isfile(self.path) and bool(self.filesystem.isdir(self.path or "."))
-
-    def child(self, name: str) -> File:
-        return File(self.filesystem, posixpath.join(self.path, name))
-
-    def visible_names(self) -> list[str]:
-        paths = (path.rstrip("/") for path in self.filesystem.ls(self.path, detail=False))
-        names = (posixpath.basename(path) for path in paths if self.is_local or path != self.path.rstrip("/"))
-        return sorted(name for name in names if not globs.is_hidden(name))
+# What a killed pigjson leaves of the output that it was writing.
+_UNFINISHED_OUTPUT = re.compile(r"\..*\.[0-9a-f]{8}\.tmp")
 
 
 @attrs.define
@@ -111,16 +42,12 @@ class Stream:
         return nullcontext(self._stream or sys.stdin.buffer)
 
 
-@contextmanager
-def _naming(name: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{error.filename or name}: {error.strerror or error}") from error
+#: A pattern that is still to be looked up, a file that has been found, or a stream.
+Named: TypeAlias = str | File | Stream
 
 
 def read_text(path: str) -> str:
-    """A small file that a person wrote: a schema, a script or rules."""
+    """Read a small file that a person wrote: a schema, a script or rules."""
     try:
         return Path(path).read_text(encoding="utf-8-sig")
     except OSError as error:
@@ -130,9 +57,9 @@ def read_text(path: str) -> str:
         raise UsageError(f"{path}:{line}: not valid UTF-8; save the file as UTF-8") from None
 
 
-def normalized(source: Source | Stream | Sequence[str | Stream]) -> list[str | Stream]:
-    """Patterns and streams. Nothing is looked up yet."""
-    if isinstance(source, Stream):
+def normalized(source: Source | Named | Sequence[Named]) -> list[Named]:
+    """List what a source consists of. Nothing is looked up yet."""
+    if isinstance(source, File | Stream):
         return [source]
     if isinstance(source, str | os.PathLike):
         return [Stream("<stdin>", None) if source == "-" else os.fsdecode(source)]
@@ -140,7 +67,7 @@ def normalized(source: Source | Stream | Sequence[str | Stream]) -> list[str | S
         if hasattr(source, "encoding"):
             raise UsageError("the file is open as text; open it in binary mode, with 'rb'")
         name = getattr(source, "name", None)
-        return [Stream(name if isinstance(name, str) else "<stream>", source)]  # type: ignore[arg-type]
+        return [Stream(name if isinstance(name, str) else "<stream>", cast(IO[bytes], source))]
     if isinstance(source, bytes) or not isinstance(source, Sequence) or not source:
         raise UsageError(
             "a source is a path, a list of paths, '-', a binary file or a URL; loads() takes text"
@@ -148,67 +75,82 @@ def normalized(source: Source | Stream | Sequence[str | Stream]) -> list[str | S
     return [part for item in source for part in normalized(item)]
 
 
-def find_files(sources: Sequence[str | Stream]) -> list[File | Stream]:
+def find_files(sources: Sequence[Named]) -> list[File | Stream]:
+    """List the files and streams to read. A pattern that matches nothing is an error."""
     found: list[File | Stream] = []
     for source in sources:
-        if isinstance(source, Stream):
-            found.append(source)
+        if isinstance(source, str):
+            found += [file for match in _required_matches(source) for file in files_under(match)]
         else:
-            with _naming(source):
-                found += [file for match in _matches(source) for file in _files_under(match)]
+            found.append(source)
     return found
 
 
-def find_beside(sources: Sequence[str | Stream], name: str) -> File | None:
-    """The first file of this name in a source's folder."""
+def find_beside(sources: Sequence[Named], name: str) -> File | None:
+    """Find the first file of this name in a source's folder."""
     for source in sources:
-        for match in _matches(source) if isinstance(source, str) else ():
-            folder = match if match.is_folder() else File(match.filesystem, posixpath.dirname(match.path))
-            if folder.child(name).exists():
+        if isinstance(source, Stream):
+            continue
+        for match in _required_matches(source) if isinstance(source, str) else [source]:
+            folder = match.parent if match.entries() is None else match
+            if folder.child(name).is_file():
                 return folder.child(name)
     return None
 
 
-def _locate(path: str) -> File:
-    return File(*filesystem_of(path)) if is_url(path) else File(_LocalFiles(), path.replace(os.sep, "/"))
+def patterns_in(text: str, locate: Callable[[str], File] = locate) -> list[str]:
+    """Split a comma list. A file whose name only looks like a list means itself."""
+    return [text] if "," in text and locate(text).exists() else globs.split_list(text)
 
 
-def _matches(text: str) -> list[File]:
-    # A file whose name only looks like a pattern means itself.
-    if (literal := _locate(text)).exists():
+def matches_of(pattern: str, locate: Callable[[str], File] = locate) -> list[File]:
+    """List the files and folders that one pattern matches, in the order of their paths."""
+    if (literal := locate(pattern)).exists():
         return [literal]
+    found = {file.path: file for choice in globs.expand_braces(pattern) for file in _glob(locate(choice))}
+    return [
+        found[path] for path in sorted(found) if not globs.is_hidden(posixpath.basename(path.rstrip("/")))
+    ]
+
+
+def no_match(pattern: str) -> str:
+    return f"{pattern or repr(pattern)}: no such file, and nothing matches it"
+
+
+def _required_matches(text: str) -> list[File]:
     found = []
-    for pattern in globs.split_list(text):
-        matches = {
-            file.path: file for choice in globs.expand_braces(pattern) for file in _glob(_locate(choice))
-        }
-        if not matches:
-            raise UsageError(f"{pattern or repr(text)}: no such file, and nothing matches it")
-        found += [matches[path] for path in sorted(matches)]
+    for pattern in patterns_in(text):
+        if not (matches := matches_of(pattern)):
+            raise UsageError(no_match(pattern))
+        found += matches
     return found
 
 
 def _glob(pattern: File) -> list[File]:
+    """As in Hadoop, a wildcard leads through hidden folders too."""
     if not globs.is_wild(pattern.path):
         return [pattern] if pattern.exists() else []
     candidates = [File(pattern.filesystem, "/" if pattern.path.startswith("/") else "")]
-    for part in filter(None, pattern.path.split("/")):
+    parts = [part for part in pattern.path.split("/") if part]
+    for part in parts:
         if globs.is_wild(part):
-            folders = filter(File.is_folder, candidates)
             candidates = [
-                each.child(name)
-                for each in folders
-                for name in each.visible_names()
-                if globs.matches(name, part)
+                folder.child(name)
+                for folder in candidates
+                for name, _ in folder.entries() or ()
+                if globs.matches(name, part) and not _UNFINISHED_OUTPUT.fullmatch(name)
             ]
         else:
-            candidates = [each.child(part) for each in candidates]
-    return list(filter(File.exists, candidates))
+            candidates = [folder.child(part) for folder in candidates]
+    return candidates if globs.is_wild(parts[-1]) else [file for file in candidates if file.exists()]
 
 
-def _files_under(file: File) -> Iterator[File]:
-    if not file.is_folder():
-        yield file
-        return
-    for name in file.visible_names():
-        yield from _files_under(file.child(name))
+def files_under(match: File) -> Iterator[File]:
+    """Yield the file itself, or all the files below a folder that aren't hidden."""
+    entries = match.entries()
+    # On an object store a name can be both. Hadoop marks a folder with an empty object of its name.
+    if entries is None or (match.is_file() and match.size()):
+        yield match
+    folders = {entry.name for entry in entries or () if entry.is_folder}
+    for name in dict.fromkeys(entry.name for entry in entries or () if not globs.is_hidden(entry.name)):
+        yield from files_under(match.child(name)) if name in folders else [match.child(name)]

@@ -4,14 +4,18 @@ import fnmatch
 import re
 from collections.abc import Iterator
 
-_INNERMOST_BRACES = re.compile(r"\{([^{}]*)\}")
+_INNERMOST_BRACES = re.compile(r"(?<!\\)\{((?:\\.|[^{}\\])*)\}")
+_ESCAPE = re.compile(r"\\(.)")
 
 
 def split_list(text: str) -> list[str]:
     """Split at the commas that are outside braces."""
     parts, depth = [""], 0
     for character in text:
-        depth += (character == "{") - (character == "}")
+        if character == "{":
+            depth += 1
+        elif character == "}":
+            depth -= 1
         if character == "," and depth <= 0:
             parts.append("")
         else:
@@ -20,6 +24,7 @@ def split_list(text: str) -> list[str]:
 
 
 def expand_braces(pattern: str) -> Iterator[str]:
+    """Yield the pattern once for each choice that its braces offer."""
     if not (braces := _INNERMOST_BRACES.search(pattern)):
         yield pattern
         return
@@ -28,11 +33,12 @@ def expand_braces(pattern: str) -> Iterator[str]:
 
 
 def is_wild(name: str) -> bool:
-    return any(character in name for character in "*?[")
+    """Whether a name without braces has to be matched, rather than looked up."""
+    return any(character in name for character in "*?[\\")
 
 
 def matches(name: str, pattern: str) -> bool:
-    escapes_as_classes = re.sub(r"\\(.)", r"[\1]", pattern.replace("[^", "[!"))
+    escapes_as_classes = _ESCAPE.sub(r"[\1]", pattern.replace("[^", "[!"))
     return fnmatch.fnmatchcase(name, escapes_as_classes)
 
 

@@ -15,7 +15,8 @@ from pigjson._errors import InputError, PigJsonError, UsageError, warn
 from pigjson._sources.blocks import Block, ReadFailure
 from pigjson._sources.compression import decompressed, read_chunks
 from pigjson._sources.documents import DocumentReader
-from pigjson._sources.files import File, Stream, find_files, normalized
+from pigjson._sources.files import Named, Stream, find_files, normalized
+from pigjson._sources.filesystems import File, reason_for
 from pigjson._sources.layout import Layout, sniff
 from pigjson._sources.lines import line_blocks, with_line_feeds
 
@@ -30,7 +31,7 @@ _NOT_TEXT = {
 
 @attrs.frozen
 class Input:
-    sources: list[str | Stream] = attrs.field(converter=normalized)
+    sources: list[Named] = attrs.field(converter=normalized)
     root: str | None = None
     layout: Layout | None = None
     encoding: str = "utf-8"
@@ -41,8 +42,6 @@ class Input:
     def __attrs_post_init__(self) -> None:
         if self.layout not in (None, "lines", "document"):
             raise UsageError(f"layout is 'lines' or 'document', not {self.layout!r}")
-        if self.like_pig and (self.root or self.layout == "document"):
-            raise UsageError("Pig reads line by line; a document, or a root inside one, needs named mode")
         if self.max_record_bytes < 1:
             raise UsageError("max_record_bytes must be at least 1")
         try:
@@ -75,7 +74,7 @@ class Input:
             try:
                 chunks = decompressed(stream, file.name) if isinstance(file, File) else read_chunks(stream)
                 yield from self.as_text(file.name, _metered(chunks, stream, on_read) if on_read else chunks)
-            except PigJsonError:
+            except (PigJsonError, MemoryError):
                 raise
             except EOFError as error:
                 raise ReadFailure("the compressed data is cut short") from error
@@ -84,7 +83,7 @@ class Input:
                     f"not valid {self.encoding}; name the right one with encoding= or --encoding"
                 ) from error
             except Exception as error:  # each codec and filesystem has errors of its own
-                raise ReadFailure(f"can't be read: {error}") from error
+                raise ReadFailure(f"can't be read: {reason_for(error)}") from error
 
     def as_text(self, name: str, chunks: Iterator[bytes]) -> Iterator[bytes]:
         """UTF-8 without a BOM, its lines ended by LF. Bad bytes stay, for their record to report."""
@@ -105,17 +104,17 @@ class Input:
         layout, chunks = sniff(chunks)
         if layout == "document" and self.like_pig:
             warn(f"{name} looks like a JSON document, but Pig reads line by line; named mode reads documents")
-        return "lines" if self.like_pig else layout, chunks
+        return layout, chunks
 
     def split(self, name: str, chunks: Iterator[bytes]) -> Iterator[Block]:
         layout, chunks = self.settle_layout(name, chunks)
         root = self.root.split(".") if self.root else []
-        if layout == "document":
+        if layout == "document" and not self.like_pig:
             yield from DocumentReader(name, chunks, root, self.max_record_bytes).blocks()
             return
         for block in line_blocks(name, chunks, self.max_record_bytes):
             if not root or block.fault:
-                yield block
+                yield block._replace(in_document=layout == "document")
                 continue
             for record, line in zip(block.records, block.lines, strict=True):
                 document = iter([record.rstrip(b"\n")])

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Literal
 
-from pigjson._decoding.base import Refused
-from pigjson._decoding.checks import check_syntax
+from pigjson._decoding.records import values_on
 from pigjson._sources.blocks import ReadFailure
 from pigjson._sources.documents import starts_a_document
 
@@ -32,16 +31,27 @@ def sniff(chunks: Iterator[bytes]) -> tuple[Layout, Iterator[bytes]]:
                 break
     except ReadFailure as failure:
         chunks = _failing(failure)
-    is_document = head and starts_a_document(head[:_WINDOW], is_all)
+    head = head[:_WINDOW]
+    is_document = head and (starts_a_document(head, is_all) or _is_a_damaged_document(head))
     return "document" if is_document else "lines", chain(seen, chunks)
 
 
 def _is_short_and_whole(line: bytes) -> bool:
-    try:
-        check_syntax(line)
-    except Refused:
+    return len(line) < _WINDOW and bool(values_on(line)[0])
+
+
+def _is_a_damaged_document(head: bytes) -> bool:
+    """Tell a document with a syntax error from JSON Lines whose first line is damaged."""
+    lines = [line.rstrip() for line in head.split(b"\n") if line.strip()]
+    if not head.startswith((b"{", b"[")):
         return False
-    return len(line) < _WINDOW
+    if len(lines) == 1:
+        return head.startswith(b"[") or len(head) == _WINDOW
+    # After an opening bracket, lines that end in a comma are the elements of an array.
+    in_array = head.startswith(b"[") or lines[0].endswith(b"[")
+    outlines = [b"{}", b"[]"]
+    records = sum(line[:1] + (line if in_array else line.rstrip(b","))[-1:] in outlines for line in lines)
+    return 2 * records < len(lines)
 
 
 def _failing(failure: ReadFailure) -> Iterator[bytes]:

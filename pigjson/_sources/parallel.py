@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import re
-import signal
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from typing import IO, Any, Generic, NamedTuple, TypeVar
+from functools import partial
+from typing import IO, Generic, NamedTuple, TypeVar
 
 import attrs
 
 from pigjson._errors import InputError, UsageError
 from pigjson._sources.blocks import Block
 from pigjson._sources.compression import CHUNK_BYTES, is_compressed
-from pigjson._sources.files import File
+from pigjson._sources.filesystems import File
 from pigjson._sources.inputs import Input
 from pigjson._sources.lines import with_line_feeds
 
@@ -65,59 +64,22 @@ def check_jobs(jobs: int) -> None:
 
 
 def spread(
-    work: Work[Result], input: Input, jobs: int, on_read: OnRead = None
+    work: Work[Result], input: Input, jobs: int, on_read: OnRead = None, start_method: str | None = None
 ) -> Iterator[tuple[Result, int]]:
     """Each result, with what has to be added to the line numbers that `work` saw."""
     if jobs == 1:
         yield from ((result, 0) for result in work(input.blocks(on_read)))
         return
+    from pigjson._sources.workers import in_processes  # multiprocessing is slow to import
+
     lines_before = 0
-    for part, done in _in_processes(work, _parts(input, on_read), jobs):
-        lines_before = lines_before if part.span and part.span.start else 0
+    for part, done in in_processes(partial(_do, work), _parts(input, on_read), jobs, start_method):
+        if not (part.span and part.span.start):
+            lines_before = 0
         yield from ((result, lines_before) for result in done.results)
         if done.error:
             raise done.error
         lines_before += done.last_line
-
-
-def _in_processes(
-    work: Work[Result], parts: Iterator[_Part], jobs: int
-) -> Iterator[tuple[_Part, _Done[Result]]]:
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-
-    _keep_freed_buffers()
-    pool = ProcessPoolExecutor(jobs, initializer=_start_worker)
-    under_way: deque[tuple[_Part, Any]] = deque()
-    unreadable = None
-    try:
-        try:
-            for part in parts:
-                under_way.append((part, pool.submit(_do, work, part)))
-                if len(under_way) > 3 * jobs:  # enough to keep workers busy while the caller writes
-                    part, future = under_way.popleft()
-                    yield part, future.result()
-        except InputError as error:
-            unreadable = error
-        yield from ((part, future.result()) for part, future in under_way)
-    except BrokenExecutor as error:
-        raise InputError("a worker process died; try again with one job") from error
-    finally:
-        pool.shutdown(cancel_futures=True)
-    if unreadable:
-        raise unreadable
-
-
-def _start_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # an interrupt is the parent's to handle
-    _keep_freed_buffers()
-
-
-def _keep_freed_buffers() -> None:
-    """Stops glibc from returning each result's buffers to the system, only to fault them in for the next.
-
-    It keeps freed blocks up to the size of the largest that it has seen freed, if that is under 32 MiB.
-    """
-    bytes(30 * 2**20)
 
 
 def _do(work: Work[Result], part: _Part) -> _Done[Result]:
@@ -143,9 +105,7 @@ def _parts(input: Input, on_read: OnRead) -> Iterator[_Part]:
             yield from _read_here(input.file_blocks(file, on_read))
             continue
         with closing(input.file_chunks(file)) as chunks:
-            settled = attrs.evolve(
-                input, sources=[file.path], layout=input.settle_layout(file.name, chunks)[0]
-            )
+            settled = attrs.evolve(input, sources=[file], layout=input.settle_layout(file.name, chunks)[0])
         if size <= PART_BYTES:
             parts: Iterable[_Part] = [_Part(settled, file)]
         elif settled.layout == "lines" and input.is_utf8 and not input.root and not is_compressed(file.name):

@@ -17,10 +17,21 @@ _ROW_GROUP_BYTES = 16 * 2**20
 
 @attrs.frozen
 class ToArrow:
+    """Makes a record batch of rows. With `has_loose_text`, a chararray may also hold a map or a bag."""
+
     fields: tuple[Field, ...]
+    has_loose_text: bool = False
 
     def __call__(self, rows: Sequence[Any]) -> Any:
         arrow = require("pyarrow", "arrow")
+        if self.has_loose_text:
+            is_text = [field.type is Scalar.CHARARRAY for field in self.fields]
+            rows = [
+                tuple(
+                    _untyped_text(value) if text else value for text, value in zip(is_text, row, strict=True)
+                )
+                for row in rows
+            ]
         if adapt := _adapter(TupleType(self.fields), ""):
             rows = [adapt(row) for row in rows]
         try:

@@ -19,8 +19,6 @@ def temporary_beside(path: str) -> str:
 def reporting_failure(path: str) -> Iterator[None]:
     try:
         yield
-    except BrokenPipeError:
-        raise
     except OSError as error:
         raise OutputError(f"{path}: can't be written: {error.strerror or error}") from error
 

@@ -15,6 +15,7 @@ from pigjson._auditing.verdicts import Verdict
 from pigjson._errors import PigJsonError, Problem, ProblemKind, printable
 from pigjson._loading.loaders import ElephantBirdLoader
 from pigjson._sources.files import find_files
+from pigjson._sources.globs import split_list
 from pigjson.latin._planning.context import Options
 from pigjson.latin._planning.plan import LoadSite, Plan, Storage, Store
 from pigjson.latin._planning.planner import make_plan
@@ -185,7 +186,7 @@ def _audit_load(site: LoadSite, plan: Plan, options: Options, jobs: int) -> Load
         return attrs.evolve(
             result, skipped=str(plan.parameters.missing[missing[0]]), is_unchecked=site.is_used
         )
-    source = options.paths().of_input(path)
+    source = ",".join(map(options.paths().mapped, split_list(path)))
     try:
         find_files([source])
     except PigJsonError as error:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import json
+import posixpath
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
-from hashlib import blake2b
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ import attrs
 
 from pigjson._decoding.checks import MAX_DEPTH
 from pigjson._errors import InputError, printable, shorten
+from pigjson._sources.files import find_files, normalized
 from pigjson._sources.inputs import Input
 
 _MOST_SHOWN = 5
@@ -23,6 +24,8 @@ _CLOSERS = {"(": ")", "{": "}", "[": "]"}
 class Record(NamedTuple):
     place: str
     text: bytes
+    #: The subfolder that it is in.
+    folder: str
 
     def __str__(self) -> str:
         return printable(
@@ -78,20 +81,23 @@ def diff(left: str, right: str, ordered: bool) -> Difference:
 
 
 def _records(side: Side) -> Iterator[Record]:
-    side.records = 0
-    for block in Input(side.path, layout="lines", like_pig=True).blocks():
-        if block.fault:
-            raise InputError(f"{block.source}:{block.lines[0]}: {block.fault.message}")
-        side.records += len(block.records)
-        for line, text in zip(block.lines, block.records, strict=True):
-            yield Record(f"{block.source}:{line}", text.removesuffix(b"\n"))
+    for file in find_files(normalized(side.path)):
+        folder = posixpath.dirname(file.name).removeprefix(side.path.rstrip("/")).strip("/")
+        if not file.name.startswith(side.path.rstrip("/") + "/"):
+            folder = ""
+        for block in Input(file, layout="lines", like_pig=True).blocks():
+            if block.fault:
+                raise InputError(f"{block.source}:{block.lines[0]}: {block.fault.message}")
+            side.records += len(block.records)
+            for line, text in zip(block.lines, block.records, strict=True):
+                yield Record(f"{block.source}:{line}", text.removesuffix(b"\n"), folder)
 
 
 def _in_order(result: Difference) -> None:
     for left, right in zip_longest(_records(result.left), _records(result.right)):
-        if left and right and left.text == right.text:
+        if left and right and left[1:] == right[1:]:
             continue
-        if left and right and _canonical(left.text) == _canonical(right.text):
+        if left and right and _identity(left) == _identity(right):
             result.reordered += 1
             continue
         for side, record in ((result.left, left), (result.right, right)):
@@ -100,29 +106,22 @@ def _in_order(result: Difference) -> None:
 
 
 def _as_multisets(result: Difference) -> None:
-    """Holds a digest of each record of the left, and the text only of records without an exact match."""
-    digests = Counter(_digest(record) for record in _records(result.left))
-    waiting: defaultdict[str, list[Record]] = defaultdict(list)
+    """Reads each side once, since it may be a pipe."""
+    waiting: defaultdict[tuple[str, str], list[Record]] = defaultdict(list)
+    for record in _records(result.left):
+        waiting[_identity(record)].append(record)
     for record in _records(result.right):
-        if digests[digest := _digest(record)]:
-            digests[digest] -= 1
+        if partners := waiting.get(_identity(record)):
+            result.reordered += partners.pop().text != record.text
         else:
-            waiting[_canonical(record.text)].append(record)
-    for record in _records(result.left) if digests.total() else ():
-        if digests[digest := _digest(record)]:
-            digests[digest] -= 1
-            if partners := waiting.get(_canonical(record.text)):
-                partners.pop()
-                result.reordered += 1
-            else:
-                result.left.add_unmatched(record)
+            result.right.add_unmatched(record)
     for records in waiting.values():
         for record in records:
-            result.right.add_unmatched(record)
+            result.left.add_unmatched(record)
 
 
-def _digest(record: Record) -> bytes:
-    return blake2b(record.text, digest_size=16).digest()
+def _identity(record: Record) -> tuple[str, str]:
+    return record.folder, _canonical(record.text)
 
 
 def _canonical(record: bytes) -> str:

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal
 
 from pigjson._errors import PigJsonError, UsageError, warn
-from pigjson._sources.files import find_files, is_url
 from pigjson.latin._emitting.module import Translation
 from pigjson.latin._emitting.python import PythonEmitter
 from pigjson.latin._emitting.spark import SparkEmitter
@@ -99,7 +98,7 @@ def execute(translation: Translation, script: str) -> None:
     try:
         exec(compile(translation.code, filename, "exec"), namespace)
         namespace["main"]()
-    except BrokenPipeError:
+    except MemoryError:
         raise
     except Exception as error:  # a user's function may raise anything
         frames = traceback.extract_tb(error.__traceback__)
@@ -142,36 +141,31 @@ def _cautions(planned: Plan, options: Options) -> Iterator[Remark]:
 
 def _file_obstacles(planned: Plan, options: Options) -> Iterator[Remark]:
     """Like Pig, look at the paths before anything is read or written."""
-    paths, stored, removed = options.paths(), list[str](), set[str]()
-    sites = {site.load: site for site in planned.sites.values()}
+    paths = options.paths()
+    used = {
+        part
+        for action in planned.actions
+        if not isinstance(action, plan.Assign)
+        for part in plan.walk(action)
+    }
+    seen: set[plan.Load] = set()
     for step in planned.steps:
         for action in step.actions:
-            if isinstance(action, plan.Remove):
-                removed.add(os.path.normpath(paths.of_output(planned.text_of(action.path))))
-            if not isinstance(action, plan.Store | plan.Dump):
-                continue
-            for load in plan.walk(action):
-                if load in sites and isinstance(load.loader, plan.Storage):
-                    location = paths.of_input(planned.text_of(load.path))
-                    try:
-                        if not (is_url(location) or any(map(os.path.normpath(location).startswith, stored))):
-                            find_files([location])
-                    except PigJsonError as error:
-                        yield Remark(
-                            sites[load].place, f"{error}; --map-path OLD=NEW points a path elsewhere"
-                        )
-            if isinstance(action, plan.Store):
-                location = paths.store(planned.text_of(action.path))
-                target = os.path.normpath(location)
-                if is_url(location) and isinstance(action.storer, plan.Storage):
-                    yield Remark(
-                        step.place,
-                        f"{location}: output goes to local folders; use --output-dir or --map-path",
-                    )
-                elif target not in removed and (target in stored or os.path.lexists(target)):
-                    yield Remark(
-                        step.place,
-                        f"the output folder {location} already exists; --output-dir leaves it alone",
-                    )
-                removed.discard(target)
-                stored.append(target)
+            try:
+                for load in plan.walk(action):
+                    if isinstance(load, plan.Load) and load in used and load not in seen:
+                        seen.add(load)
+                        if isinstance(load.loader, plan.Storage):
+                            paths.load(planned.text_of(load.path)).check()
+                        else:
+                            paths.load_by_user(planned.text_of(load.path))
+                if isinstance(action, plan.Remove):
+                    paths.remove(planned.text_of(action.path))
+                elif isinstance(action, plan.Store):
+                    is_ours = isinstance(action.storer, plan.Storage)
+                    (paths.store if is_ours else paths.store_by_user)(planned.text_of(action.path))
+            except UsageError as error:
+                yield Remark(step.place, str(error))
+                break
+    for name in paths.left_in_place():
+        warn(f"{name} is not removed, as no later STORE goes into it")

@@ -20,6 +20,12 @@ Rule = Callable[[Event], Iterable[Event]]
 #: What text that isn't JSON, or a JMESPath that fails, gives.
 NOTHING: Any = object()
 
+_MAY_WRITE: dict[str, Callable[[str | None], bool]] = {
+    "add": lambda old: old is None,
+    "fill": lambda old: not old,
+    "overwrite": lambda old: True,
+}
+
 
 def text_of(value: Any) -> str:
     return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
@@ -47,6 +53,32 @@ def searcher(jmes: str) -> Callable[[Any], Any]:
             return NOTHING
 
     return search
+
+
+def writer(mode: str) -> Callable[[Event, str, str], None]:
+    """Give a function that sets a field of an event, if `mode` lets it."""
+    if mode.removesuffix("-auto") not in _MAY_WRITE:
+        raise ValueError(f"mode is add, fill or overwrite, with or without -auto, not {mode!r}")
+    may_write = _MAY_WRITE[mode.removesuffix("-auto")]
+
+    def write(event: Event, name: str, text: str) -> None:
+        if may_write(event.get(name)):
+            event[name] = text
+
+    return write
+
+
+def e_rename(*names: str, regex: bool = True) -> Rule:
+    """Rename each field that matches a pattern. `names` has patterns and new names in turn."""
+    if not names or len(names) % 2:
+        raise ValueError("it takes old and new names in pairs")
+    patterns = [re.compile(old if regex else re.escape(old)) for old in names[::2]]
+
+    def new_name(name: str) -> str:
+        pairs = zip(patterns, names[1::2], strict=True)
+        return next((new for pattern, new in pairs if pattern.fullmatch(name)), name)
+
+    return lambda event: [{new_name(name): value for name, value in event.items()}]
 
 
 def e_drop_fields(*patterns: str | list[str], regex: bool = True) -> Rule:

@@ -9,7 +9,7 @@ from string import Formatter
 from typing import Any
 
 from pigjson._errors import warn
-from pigjson.logdsl._events import NOTHING, Event, Rule, parsed, searcher, text_of
+from pigjson.logdsl._events import NOTHING, Event, Rule, parsed, searcher, text_of, writer
 
 Names = tuple[str, ...]
 
@@ -20,11 +20,6 @@ _FORMATS = {
     "parent": "{parent}{sep}{prefix}{current}{suffix}",
     "root": "{parent_list[0]}{sep}{prefix}{current}{suffix}",
     "full": "{parent_list_str}{sep}{prefix}{current}{suffix}",
-}
-_MAY_WRITE: dict[str, Callable[[str | None], bool]] = {
-    "add": lambda old: old is None,
-    "fill": lambda old: not old,
-    "overwrite": lambda old: True,
 }
 
 
@@ -47,11 +42,9 @@ def e_json(
     jmes_ignore_none: bool = True,
     mode: str = "fill-auto",
 ) -> Rule:
-    if mode.removesuffix("-auto") not in _MAY_WRITE:
-        raise ValueError(f"mode is add, fill or overwrite, with or without -auto, not {mode!r}")
     if not 1 <= depth <= 2000:
         raise ValueError("depth is from 1 to 2000")
-    may_write, skips_empty = _MAY_WRITE[mode.removesuffix("-auto")], mode.endswith("-auto")
+    write, skips_empty = writer(mode), mode.endswith("-auto")
     search, expands = searcher(jmes) if jmes else None, not jmes if expand is None else expand
     leaf_name, element_name = (
         _namer(each, sep=sep, prefix=prefix, suffix=suffix)
@@ -95,7 +88,8 @@ def e_json(
                 for name, text in leaves(field, value, (field,), (field,))
                 if text or not skips_empty
             }
-        event |= {name: text for name, text in new.items() if may_write(event.get(name))}
+        for name, text in new.items():
+            write(event, name, text)
         return [event]
 
     return apply

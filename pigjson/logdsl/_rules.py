@@ -9,18 +9,22 @@ import textwrap
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
 from pigjson._errors import UsageError, printable, shorten
-from pigjson.logdsl._events import Event, Rule, e_drop_fields, e_keep_fields, text_of
+from pigjson.logdsl._events import Event, Rule, e_drop_fields, e_keep_fields, e_rename, text_of
 from pigjson.logdsl._expand import e_json
 from pigjson.logdsl._split import e_split
+from pigjson.logdsl._values import Computed, e_set, json_select, v
+
+Result = TypeVar("Result")
 
 MAX_RULES_BYTES = 2**20
 
-_FUNCTIONS: dict[str, Callable[..., Rule]] = {
-    each.__name__: each for each in (e_split, e_json, e_drop_fields, e_keep_fields)
+_RULES: dict[str, Callable[..., Rule]] = {
+    each.__name__: each for each in (e_split, e_json, e_set, e_rename, e_drop_fields, e_keep_fields)
 }
+_VALUES: dict[str, Callable[..., Computed]] = {"v": v, "json_select": json_select}
 _CONSTANTS = {
     "true": True,
     "false": False,
@@ -71,40 +75,57 @@ def _statements(rules: str) -> list[ast.stmt]:
 
 def _rule(statement: ast.stmt) -> Rule:
     match statement:
-        case ast.Expr(ast.Call(ast.Name(name), arguments, keywords)) if name in _FUNCTIONS:
-            function, signature = _FUNCTIONS[name], inspect.signature(_FUNCTIONS[name])
+        case ast.Expr(ast.Call(ast.Name(name)) as call) if name in _RULES:
+            return _called(_RULES[name], call)
         case ast.Expr(ast.Call(ast.Name(name))):
             raise RuleError(
-                f"unknown function {shorten(name)}; there are {', '.join(_FUNCTIONS)}", statement.lineno
+                f"unknown function {shorten(name)}; there are {', '.join(_RULES)}", statement.lineno
             )
-        case _:
-            raise RuleError(f"a rule is a call of one of {', '.join(_FUNCTIONS)}", statement.lineno)
+    raise RuleError(f"a rule is a call of one of {', '.join(_RULES)}", statement.lineno)
+
+
+def _called(function: Callable[..., Result], call: ast.Call) -> Result:
+    """Call a function with a rule's arguments, once they are known to have the types that it wants."""
+    signature = inspect.signature(function)
     try:
-        bound = signature.bind(
-            *map(_value, arguments), **{each.arg or "**": _value(each.value) for each in keywords}
-        )
+        keywords = {each.arg or "**": _value(each.value) for each in call.keywords}
+        bound = signature.bind(*map(_value, call.args), **keywords)
         for parameter, given in bound.arguments.items():
             wanted = signature.parameters[parameter].annotation
             for value in given if isinstance(given, tuple) else [given]:
-                if type(value) not in [_KINDS[kind] for kind in wanted.split(" | ")]:
-                    raise ValueError(f"{parameter} takes {wanted}, not {value!r}")
+                if wanted != "Any" and type(value) not in [_KINDS[kind] for kind in wanted.split(" | ")]:
+                    found = "a function's result" if isinstance(value, Computed) else repr(value)
+                    raise ValueError(f"{parameter} takes {wanted}, not {found}")
         return function(*bound.args, **bound.kwargs)
     except RuleError:
         raise
     except (TypeError, ValueError, re.error, RecursionError, OverflowError) as error:
-        raise RuleError(f"{name}: {' '.join(str(error).split())}", statement.lineno) from None
+        raise RuleError(f"{function.__name__}: {' '.join(str(error).split())}", call.lineno) from None
 
 
 def _value(node: ast.expr) -> Any:
     match node:
-        case ast.Constant(value):
+        case ast.Call(ast.Name(name)) if name in _VALUES:
+            return _called(_VALUES[name], node)
+    return _constant(node)
+
+
+def _constant(node: ast.expr) -> Any:
+    match node:
+        case ast.Constant(str() | int() | float() | None as value):
             return value
+        case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as number)):
+            return -number
         case ast.Name(name) if name in _CONSTANTS:
             return _CONSTANTS[name]
         case ast.List(elements) | ast.Tuple(elements):
-            return list(map(_value, elements))
+            return list(map(_constant, elements))
+        case ast.Dict(keys, values) if None not in keys:
+            return {_constant(key): _constant(value) for key, value in zip(keys, values, strict=True) if key}
         case ast.Call(ast.Name("str_regex_escape"), [ast.Constant(str(text))], []):
             return re.escape(text)
-        case ast.Call(ast.Name(name)):
+        case ast.Call(ast.Name(name)) if name not in _VALUES:
             raise RuleError(f"unknown function {shorten(name)}", node.lineno)
-    raise RuleError("an argument is text, a whole number, true, false or null", node.lineno)
+    raise RuleError(
+        "an argument is text, a number, true, false, null, or a list or dict of those", node.lineno
+    )

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pyarrow
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
+from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructField, StructType
 
 from pigjson._decoding.base import Flaw
@@ -97,7 +97,22 @@ def spark_schema(fields: tuple[Field, ...]) -> StructType:
 
 
 def to_spark_batch(rows: Sequence[Any], fields: tuple[Field, ...]) -> Any:
-    return ToArrow(fields)(rows).cast(to_arrow_schema(spark_schema(fields), timezone="UTC"))
+    batch = ToArrow(fields)(rows)
+    return batch.cast(pyarrow.schema(map(_as_spark_wants, batch.schema)))
+
+
+def _as_spark_wants(field: Any) -> Any:
+    """Give an Arrow field with its timestamps in microseconds. PySpark's own conversion varies by version."""
+    type_ = field.type
+    if pyarrow.types.is_timestamp(type_):
+        return field.with_type(pyarrow.timestamp("us", "UTC"))
+    if pyarrow.types.is_struct(type_):
+        return field.with_type(pyarrow.struct(map(_as_spark_wants, type_)))
+    if pyarrow.types.is_map(type_):
+        return field.with_type(pyarrow.map_(type_.key_field, _as_spark_wants(type_.item_field)))
+    if pyarrow.types.is_list(type_):
+        return field.with_type(pyarrow.list_(_as_spark_wants(type_.value_field)))
+    return field
 
 
 class Decoding(NamedTuple):
@@ -130,7 +145,7 @@ class Decoding(NamedTuple):
         ]
 
     def _rows_of(self, block: Block) -> list[Any]:
-        _, rows, flawed, _ = decode_block(self.recipe.decoder, block)
+        _, rows, flawed, *_ = decode_block(self.recipe.decoder, block)
         problems = [
             each
             for _, _, record, flaws in flawed

@@ -44,9 +44,7 @@ def resolve_command(context: Context) -> list[Action]:
             return []
         case "register", [path, _, language, *rest] if re.search("python|jython", language, re.IGNORECASE):
             try:
-                file = beside(
-                    context.options.paths().of_input(parameters.fix(path)), context.statement.source
-                )
+                file = beside(context.options.paths().mapped(parameters.fix(path)), context.statement.source)
                 context.hooks.register(file, "".join(rest[1:2]))
             except UsageError as error:
                 context.hooks.unreadable["".join(rest[1:2])] = str(error)

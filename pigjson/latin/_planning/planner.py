@@ -18,7 +18,7 @@ from pigjson.latin._planning.expressions import condition
 from pigjson.latin._planning.hooks import Hooks
 from pigjson.latin._planning.operators import Operators, without_hints
 from pigjson.latin._planning.plan import Action, Assign, Call, LoadSite, Plan
-from pigjson.latin._planning.storage import resolve_store, same_path
+from pigjson.latin._planning.storage import resolve_store
 from pigjson.latin._syntax.parameters import Parameters
 from pigjson.latin._syntax.parser import Node, offset_of, parse
 from pigjson.latin._syntax.statements import Expander, Statement
@@ -41,7 +41,6 @@ def make_plan(path: str, options: Options) -> Plan:
         actions = _attempt(statement, context)
         result.steps.append(plan.Step(statement.text.as_written, statement.text.place(), actions or []))
         _trace_use(statement, actions, list(result.sites.values())[known_sites:], feeders)
-    _settle_removals(context)
     aliases = {
         site.alias
         for site in result.sites.values()
@@ -155,17 +154,3 @@ def _trace_use(
                 used += sites
     for site in used:
         site.is_used = True
-
-
-def _settle_removals(context: Context) -> None:
-    """Only a path that the script goes on to STORE into is ever removed."""
-    later: list[plan.Template] = []
-    for step in reversed(context.plan.steps):
-        for position, action in enumerate(step.actions):
-            if isinstance(action, plan.Store):
-                later.append(action.path)
-            elif isinstance(action, plan.Remove) and not any(
-                same_path(context, action.path, path) for path in later
-            ):
-                name = context.plan.text_of(action.path)
-                step.actions[position] = plan.Skip(f"{name} is not removed, as no later STORE goes into it")

@@ -10,6 +10,7 @@ from pigjson._errors import PigJsonError, SchemaError
 from pigjson._loading.loaders import JsonLoader, schema_for
 from pigjson._schema.parser import parse_schema
 from pigjson._schema.types import BagType, Schema, TupleType, walk
+from pigjson._sources.globs import split_list
 from pigjson._sources.inputs import Input
 from pigjson.latin import runtime
 from pigjson.latin._planning import plan
@@ -130,10 +131,6 @@ def _json_loader(
     return Storage("JsonLoader", (str(Schema(fields)),), options), fields
 
 
-def same_path(context: Context, left: Template, right: Template) -> bool:
-    return posixpath.normpath(context.plan.text_of(left)) == posixpath.normpath(context.plan.text_of(right))
-
-
 def _stored_fields(path: Template, context: Context) -> Fields:
     """The `.pig_schema` that this script will have stored by then, or else the one that is there now."""
     text = context.plan.text_of(path)
@@ -146,10 +143,9 @@ def _stored_fields(path: Template, context: Context) -> Fields:
                 isinstance(storer, Storage) and getattr(runtime, storer.name)(*storer.arguments).stores_schema
             )
             return getattr(plain(TupleType(fields)), "fields", None) if fields and has_schema else None
-    location = context.options.paths().of_input(text)
+    location = ",".join(map(context.options.paths().mapped, split_list(text)))
     try:
-        # Translating never reaches out to a cluster.
-        return None if "://" in location.replace("file://", "") else schema_for(None, Input(location)).fields
+        return schema_for(None, Input(location)).fields
     except PigJsonError:
         return None
 

@@ -21,13 +21,13 @@ from pigjson._loading.reporting import OnProblem
 from pigjson._schema.parser import parse_schema
 from pigjson._schema.stored import write_stored_schema
 from pigjson._schema.types import Schema, TupleType
-from pigjson._sources.files import is_url
+from pigjson._sources.filesystems import is_url
 from pigjson._sources.inputs import Input
 from pigjson._writers.atomic import reporting_failure, temporary_beside
 from pigjson._writers.pig_text import with_floats_marked
 from pigjson.latin.runtime._date_functions import CurrentTime
 from pigjson.latin.runtime._hooks import as_row
-from pigjson.latin.runtime._paths import Paths
+from pigjson.latin.runtime._paths import Paths, Source
 from pigjson.latin.runtime._relations import Relation
 from pigjson.latin.runtime._storages import header_of
 from pigjson.latin.runtime._values import JobError, warned
@@ -46,11 +46,12 @@ class Job:
 
     def load(self, path: str, loader: Any, *arguments: str) -> Relation:
         """`loader` is a JSON loader, a storage, or a function of the path and `arguments`."""
+        if callable(loader):
+            location, _ = self._paths.load_by_user(path)
+            return Relation(lambda: map(as_row, loader(location, *arguments)))
         source = self._paths.load(path)
         if isinstance(loader, JsonLoader | ElephantBirdLoader):
             return Relation(partial(_json_rows, source, loader, _Problems()))
-        if callable(loader):
-            return Relation(lambda: map(as_row, loader(source, *arguments)))
         return Relation(partial(_text_rows, source, loader))
 
     def remove(self, path: str) -> None:
@@ -61,12 +62,13 @@ class Job:
         self, rows: Iterable[Any], path: str, storer: Any, *arguments: str, schema: str | None = None
     ) -> None:
         """`storer` is a storage, or a function of the rows, the path and `arguments`."""
-        if is_url(location := self._paths.of_output(path)):
+        location = (self._paths.store_by_user if callable(storer) else self._paths.store)(path).location
+        if is_url(location):
             if not callable(storer):
                 raise JobError(f"{location}: output goes to local folders; use --output-dir or --map-path")
-            storer(iter(rows), self._paths.store(path), *arguments)
+            storer(iter(rows), location, *arguments)
             return
-        target = Path(os.path.abspath(self._paths.claim(path)))
+        target = Path(os.path.abspath(location))
         if callable(storer):
             _delete(target)
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -129,14 +131,16 @@ class _Problems:
             warn(str(problem))
 
 
-def _json_rows(source: str, loader: JsonLoader | ElephantBirdLoader, problems: _Problems) -> Iterable[Any]:
-    rows = attrs.evolve(loader, on_problem=loader.on_problem or problems.for_a_pass()).load(source)
+def _json_rows(source: Source, loader: JsonLoader | ElephantBirdLoader, problems: _Problems) -> Iterable[Any]:
+    if not (files := source.files()):
+        return ()
+    rows = attrs.evolve(loader, on_problem=loader.on_problem or problems.for_a_pass()).load(files)  # type: ignore[arg-type]
     return with_floats_marked(rows, TupleType(rows._value_fields))
 
 
-def _text_rows(source: str, storage: Any) -> Iterator[Any]:
-    input = Input(source, layout="lines", like_pig=True)
-    for file in input.files():
+def _text_rows(source: Source, storage: Any) -> Iterator[Any]:
+    for file in source.files():
+        input = Input(file, layout="lines", like_pig=True)
         yield from storage.read(file.name, chain.from_iterable(map(_lines, input.file_blocks(file))))
 
 

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import random
-import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, groupby, islice, product
 from typing import Any, NamedTuple
 
-from pigjson._errors import printable
 from pigjson._java.hashmap import hashmap_items
 from pigjson._schema.parser import parse_schema
 from pigjson._schema.row import collector_paused
 from pigjson._writers.pig_text import dump_text
+from pigjson._writers.stdout import write_to_stdout
 from pigjson.latin.runtime._bag_functions import unique
 from pigjson.latin.runtime._casts import row_caster
 from pigjson.latin.runtime._values import JobError, hashable, row_maker, sort_key
@@ -239,11 +238,11 @@ def union(*relations: Relation) -> Relation:
 
 
 def dump(rows: Iterable[Any]) -> None:
-    """DUMP. A terminal gets control characters as escapes."""
+    """DUMP. If the pipe is closed, the job goes on to its other outputs."""
     for row in rows:
-        show(dump_text(row))
+        if not write_to_stdout(dump_text(row).encode(errors="replace") + b"\n"):
+            return
 
 
 def show(text: str) -> None:
-    text = text if text.isascii() else text.encode(errors="replace").decode()
-    print(text if text.isprintable() or not sys.stdout.isatty() else printable(text, keep="\t\n"))
+    write_to_stdout(text.encode(errors="replace") + b"\n")

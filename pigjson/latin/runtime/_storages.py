@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import csv
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from typing import Any
 
-from pigjson._errors import InputError, UsageError
+from pigjson._errors import UsageError, warn
 from pigjson._schema.types import (
     BagType,
     MapType,
@@ -22,6 +21,7 @@ from pigjson._schema.types import (
 )
 from pigjson._writers.json_storage import json_encoder
 from pigjson._writers.pig_text import java_text, storage_text
+from pigjson.latin.runtime._csv import CsvRecord
 
 
 def _delimiter(text: str) -> str:
@@ -111,20 +111,19 @@ class CSVExcelStorage:
                 raise UsageError(f"CSVExcelStorage: expected one of {known}, found {given!r}")
 
     def read(self, name: str, lines: Iterable[bytes]) -> Iterator[tuple[Any, ...]]:
-        texts = (line.decode("latin-1") for line in lines)  # keeps every byte as it is
-        if self.header == "SKIP_INPUT_HEADER":
-            next(texts, None)
-        if self.multiline == "YES_MULTILINE":
-            records: Iterable[list[str]] = csv.reader(
-                (text + "\n" for text in texts), delimiter=self.delimiter
-            )
-        else:
-            records = (next(csv.reader([text], delimiter=self.delimiter)) for text in texts)
-        try:
-            for cells in records:
-                yield tuple([cell.encode("latin-1") for cell in cells or [""]])
-        except csv.Error as error:
-            raise InputError(f"{name}: {error}") from None
+        remaining, delimiter = iter(lines), self.delimiter.encode()
+        header = next(remaining, None) if self.header == "SKIP_INPUT_HEADER" else None
+        for line in remaining:
+            if line == header:  # files that were joined repeat it
+                continue
+            record = CsvRecord(delimiter)
+            record.add(line)
+            while record.is_open and self.multiline == "YES_MULTILINE":
+                if (more := next(remaining, None)) is None:
+                    warn(f"{name}: a quote is never closed, so the last record is dropped, as in Pig")
+                    return
+                record.add(b"\n" + more)
+            yield record.cells()
 
     def write(self, rows: Iterable[Any], schema: Schema | None) -> Iterator[bytes]:
         wants_header = self.header == "WRITE_OUTPUT_HEADER"

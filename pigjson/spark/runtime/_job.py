@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 import sys
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, groupby
 from operator import itemgetter
-from pathlib import PurePath, PurePosixPath
 from typing import Any
 
 from pyspark.sql import SparkSession
@@ -24,6 +24,7 @@ from pigjson._writers.pig_text import with_floats_marked
 from pigjson.latin.runtime._hooks import as_row
 from pigjson.latin.runtime._job import side_files
 from pigjson.latin.runtime._paths import Paths
+from pigjson.spark._hadoop import HadoopFilesystem
 from pigjson.spark._lines import line_runs, read_lines
 from pigjson.spark._loading import Decoding
 from pigjson.spark._problems import Tracker
@@ -42,17 +43,19 @@ class Job:
         self.spark = SparkSession.builder.getOrCreate()
         for name, value in _SETTINGS.items():
             self.spark.conf.set(name, value)
-        self._paths = _HadoopPaths(self.spark, map_path, output_dir)
+        self._hadoop = HadoopFilesystem(self.spark)
+        self._paths = Paths(map_path, output_dir, self._hadoop.locate)
 
     def load(self, path: str, loader: Any, *arguments: str) -> Relation:
-        source = self._paths.load(path)
+        if callable(loader):  # nothing says how to split its work, so one task does it all
+            location, _ = self._paths.load_by_user(path)
+            return Relation(
+                self.spark.range(1, numPartitions=1), lambda _: map(as_row, loader(location, *arguments))
+            )
+        source = [re.sub(r"[][*?{}\\]", r"\\\g<0>", file.path) for file in self._paths.load(path).files()]
         if isinstance(loader, Loader):
             decoding = Decoding(loader._recipe(), Tracker.of(self.spark, loader))
             return Relation(read_lines(self.spark, source), lambda batches: _json_rows(batches, decoding))
-        if callable(loader):  # nothing says how to split its work, so one task does it all
-            return Relation(
-                self.spark.range(1, numPartitions=1), lambda _: map(as_row, loader(source, *arguments))
-            )
         # Only from a file's start can one tell whether a line break is inside quotes.
         whole_files = getattr(loader, "multiline", "") == "YES_MULTILINE"
         return Relation(
@@ -68,13 +71,13 @@ class Job:
     ) -> None:
         """A storer that is a function runs on the driver."""
         if callable(storer):
-            storer(iter(rows), self._paths.store(path), *arguments)
+            storer(iter(rows), self._paths.store_by_user(path).location, *arguments)
             return
-        location, parsed = self._paths.claim(path), parse_schema(schema) if schema else None
+        location, parsed = self._paths.store(path).location, parse_schema(schema) if schema else None
         folder = temporary_beside(
             posixpath.normpath(location) if "://" not in location else location.rstrip("/")
         )
-        (filesystem, target), (_, temporary) = self._paths.hadoop(location), self._paths.hadoop(folder)
+        (filesystem, target), (_, temporary) = self._hadoop.java(location), self._hadoop.java(folder)
         if getattr(storer, "header", "") == "WRITE_OUTPUT_HEADER":  # each part file would get one
             rows = Relation(rows._source.coalesce(1), rows._read)
         lines = rows._then(lambda each: storer.write(each, parsed))._binary(value=bytes)
@@ -89,29 +92,6 @@ class Job:
                 raise OutputError(f"{location}: can't be written")
         finally:
             filesystem.delete(temporary, True)
-
-
-class _HadoopPaths(Paths):
-    def __init__(self, spark: Any, map_path: Mapping[str, str] | None, output_dir: str | None) -> None:
-        super().__init__(map_path, output_dir)
-        self._spark = spark
-
-    def hadoop(self, location: str) -> tuple[Any, Any]:
-        path = self._spark._jvm.org.apache.hadoop.fs.Path(location or ".")
-        filesystem = path.getFileSystem(self._spark._jsc.hadoopConfiguration())
-        return filesystem, filesystem.makeQualified(path)
-
-    def _real(self, location: str) -> PurePath:
-        uri = self.hadoop(location)[1].toUri()
-        return PurePosixPath(f"{uri.getScheme()}:{uri.getAuthority() or ''}", uri.getPath().lstrip("/"))
-
-    def _exists(self, location: str) -> bool:
-        filesystem, path = self.hadoop(location)
-        return bool(filesystem.exists(path))
-
-    def _precious(self, location: str) -> list[str]:
-        filesystem = self.hadoop(location)[0]
-        return [filesystem.getWorkingDirectory().toString(), filesystem.getHomeDirectory().toString()]
 
 
 def _json_rows(batches: Batches, decoding: Decoding) -> Iterable[Any]:

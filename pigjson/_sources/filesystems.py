@@ -1,0 +1,218 @@
+"""Files and folders, local or behind a URL."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any, NamedTuple, Protocol, TypeAlias
+
+import attrs
+
+from pigjson._errors import InputError, PigJsonError, UsageError
+
+#: The parts of a path with links and `..` resolved, after the name of its filesystem.
+RealPath: TypeAlias = tuple[str, ...]
+
+_URL = re.compile(r"[\w:+-]{2,}://|file:/")
+_URL_PACKAGES = {
+    "s3": "s3fs",
+    "gs": "gcsfs",
+    "gcs": "gcsfs",
+    "abfs": "adlfs",
+    "az": "adlfs",
+    "hdfs": "pyarrow",
+}
+
+
+class Entry(NamedTuple):
+    """A name in a folder. On an object store, one name can be there twice: as a file and as a folder."""
+
+    name: str
+    is_folder: bool
+
+
+class Filesystem(Protocol):
+    """What pigjson needs in order to find and read files."""
+
+    def is_file(self, path: str) -> bool:
+        """Whether the path is something other than a folder: a file, a pipe or a link that leads nowhere."""
+
+    def entries(self, path: str) -> list[Entry] | None:
+        """What a folder holds. None if there is no such folder."""
+
+    def size(self, path: str) -> int | None:
+        """The length of a file. None for a pipe."""
+
+    def open(self, path: str) -> IO[bytes]: ...
+
+    def name(self, path: str) -> str:
+        """The path as a user would write it."""
+
+    def real_path(self, path: str) -> RealPath: ...
+
+
+@attrs.frozen
+class LocalFilesystem:
+    """The local disk. It does without fsspec, which is slow to import."""
+
+    def is_file(self, path: str) -> bool:
+        return os.path.lexists(path) and not os.path.isdir(path)
+
+    def entries(self, path: str) -> list[Entry] | None:
+        if not os.path.isdir(path or "."):
+            return None
+        with os.scandir(path or ".") as found:
+            return [Entry(entry.name, entry.is_dir()) for entry in found]
+
+    def size(self, path: str) -> int | None:
+        return os.path.getsize(path) if os.path.isfile(path) else None
+
+    def open(self, path: str) -> IO[bytes]:
+        return open(path, "rb")
+
+    def name(self, path: str) -> str:
+        return path
+
+    def real_path(self, path: str) -> RealPath:
+        return ("file", *filter(None, os.path.realpath(path).split(os.sep)))
+
+
+@attrs.frozen
+class RemoteFilesystem:
+    """A filesystem of fsspec's."""
+
+    fsspec: Any
+
+    def is_file(self, path: str) -> bool:
+        # Its own `isfile` takes any failure, such as a lost connection, for a missing file.
+        try:
+            return bool(self.fsspec.info(path)["type"] == "file")
+        except FileNotFoundError:
+            return False
+
+    def entries(self, path: str) -> list[Entry] | None:
+        folder = path.rstrip("/")
+        # A page on the web is a file, although fsspec would list the links in it.
+        if self.name(path).startswith("http") and not path.endswith("/"):
+            return None
+        try:
+            listing = self.fsspec.ls(path, detail=True)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        inside = [each for each in listing if each["name"].strip("/") != folder.strip("/")]
+        if not inside and self.is_file(path):
+            return None
+        return [
+            Entry(posixpath.basename(each["name"].rstrip("/")), each["type"] == "directory")
+            for each in inside
+        ]
+
+    def size(self, path: str) -> int | None:
+        size: int | None = self.fsspec.size(path)
+        return size
+
+    def open(self, path: str) -> IO[bytes]:
+        stream: IO[bytes] = self.fsspec.open(path, "rb")
+        return stream
+
+    def name(self, path: str) -> str:
+        return str(self.fsspec.unstrip_protocol(path))
+
+    def real_path(self, path: str) -> RealPath:
+        scheme = self.name(path).partition(":")[0]
+        return (scheme, *filter(None, posixpath.normpath(f"/{path}").split("/")))
+
+
+@attrs.frozen
+class File:
+    """A path on some filesystem. There may be a file there, a folder, or nothing."""
+
+    filesystem: Filesystem
+    path: str
+
+    @property
+    def name(self) -> str:
+        return self.filesystem.name(self.path)
+
+    @property
+    def is_local(self) -> bool:
+        return isinstance(self.filesystem, LocalFilesystem)
+
+    @property
+    def real_path(self) -> RealPath:
+        return self.filesystem.real_path(self.path)
+
+    @property
+    def parent(self) -> File:
+        return File(self.filesystem, posixpath.dirname(self.path))
+
+    def child(self, name: str) -> File:
+        return File(self.filesystem, posixpath.join(self.path, name))
+
+    def size(self) -> int | None:
+        with self._naming_failures():
+            return self.filesystem.size(self.path)
+
+    def open(self) -> IO[bytes]:
+        with self._naming_failures():
+            return self.filesystem.open(self.path)
+
+    def read(self) -> bytes:
+        with self._naming_failures(), self.open() as stream:
+            return stream.read()
+
+    def is_file(self) -> bool:
+        with self._naming_failures():
+            return self.filesystem.is_file(self.path)
+
+    def entries(self) -> list[Entry] | None:
+        """What this folder holds, in the order of the names. None if it is no folder."""
+        with self._naming_failures():
+            entries = self.filesystem.entries(self.path)
+        return None if entries is None else sorted(set(entries))
+
+    def exists(self) -> bool:
+        return bool(self.path) and (self.is_file() or self.entries() is not None)
+
+    @contextmanager
+    def _naming_failures(self) -> Iterator[None]:
+        try:
+            yield
+        except (PigJsonError, MemoryError):
+            raise
+        except Exception as error:  # each remote filesystem has errors of its own
+            raise InputError(f"{self.name}: {reason_for(error)}") from error
+
+
+def reason_for(error: Exception) -> str:
+    """Say why a filesystem failed, without the error's number."""
+    return error.strerror if isinstance(error, OSError) and error.strerror else str(error) or repr(error)
+
+
+def is_url(path: str) -> bool:
+    return bool(_URL.match(path))
+
+
+def locate(path: str) -> File:
+    """Give the File for a local path or a URL. Nothing is looked up yet."""
+    if not is_url(path):
+        return File(LocalFilesystem(), path.replace(os.sep, "/"))
+    if local := re.fullmatch("file:(?://(?:localhost)?)?(/.*)", path, re.DOTALL):
+        return File(LocalFilesystem(), local[1])
+    import fsspec
+
+    url = re.sub("^s3[an]:", "s3:", path)
+    try:
+        # From a listing that it has kept, s3fs can't tell an object from the folder of the same name.
+        options = {"use_listings_cache": False} if url.startswith("s3:") else {}
+        filesystem, inner_path = fsspec.core.url_to_fs(url, **options)
+    except Exception as error:  # some filesystems connect as they are made
+        package = _URL_PACKAGES.get(url.partition(":")[0])
+        if package and isinstance(error, ImportError):
+            raise UsageError(f"{path}: {package} is not installed: pip install {package}") from None
+        raise UsageError(f"{path}: {reason_for(error)}") from None
+    filesystem.invalidate_cache()  # a listing would be kept for the life of the process
+    return File(RemoteFilesystem(filesystem), inner_path)

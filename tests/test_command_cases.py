@@ -1,0 +1,16 @@
+"""Small inputs from public bug reports and stress tests, each given to the command in a shell."""
+
+from base64 import b64decode
+
+from tests.support import each_case, shell
+
+
+@each_case("commands.jsonl")
+def test_the_command_does_what_its_user_expects(case, files):
+    files(case["files"] | {name: b64decode(content) for name, content in case["binary_files"].items()})
+    result = shell(case["shell"])
+    output = result.stdout + result.stderr
+    assert case["stdout"] in (None, result.stdout), output
+    assert case["exit"] in (None, result.returncode), output
+    assert [words for words in case["says"] if words not in output] == [], output
+    assert [words for words in [*case["never_says"], "Traceback"] if words in output] == [], output
