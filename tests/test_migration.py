@@ -228,7 +228,7 @@ def test_a_script_past_a_limit_is_refused(script, text):
 def test_script_text_stays_text(tmp_path_factory, text):
     path = tmp_path_factory.getbasetemp() / "text.pig"
     escaped = text.replace("\\", "\\\\").replace("'", "\\'").replace("\r", "\\r")
-    path.write_text(f"a = LOAD '{escaped}$P';\nb = FILTER a BY $0 == '{escaped}';\nDUMP b;", encoding="utf-8")
+    path.write_text(f"a = LOAD '$P/{escaped}';\nb = FILTER a BY $0 == '{escaped}';\nDUMP b;", encoding="utf-8")
     nodes = list(ast.walk(ast.parse(latin.translate(path))))
     assert {node.id for node in nodes if isinstance(node, ast.Name)} == {
         "P",

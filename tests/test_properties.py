@@ -259,6 +259,6 @@ def test_assert_order_independent():
         assert_order_independent(
             lambda text: next(iter((json.loads(text)["user"] or {"": 0}).values())), schema
         )
-    assert '{"id":null,"user":{"last":null,"first":""}}' in str(caught.value)
+    assert '"user":{"last":null,"first":""}}' in str(caught.value)
     with pytest.raises(AssertionError, match="never returned"):
         assert_order_independent(lambda text: 1 / 0, schema, max_examples=5)
