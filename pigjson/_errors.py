@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import difflib
 import importlib
 import json
 import re
 import warnings
+from collections.abc import Iterable
 from enum import StrEnum
 from types import ModuleType
 
@@ -63,6 +65,14 @@ class OutputError(PigJsonError):
     """Rows can't be written where, or as, they were wanted."""
 
 
+class PlanError(UsageError):
+    """A step names a column that isn't there, or puts together types that don't fit."""
+
+
+class JobError(PigJsonError):
+    """A job can't go on: Pig's would have failed here too, or going on isn't safe."""
+
+
 class MissingExtraError(UsageError, ImportError):
     """An optional dependency isn't installed."""
 
@@ -112,6 +122,20 @@ def shorten(text: str, width: int = 40) -> str:
 
 def quoted(text: str) -> str:
     return json.dumps(shorten(text, 60), ensure_ascii=False)
+
+
+def counted(count: int, noun: str) -> str:
+    """Write a count with its noun: `1 record`, `1,200 records`."""
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """Offer the nearest known names, as the end of a message. Empty if none is near."""
+    known = list(known)
+    near = [each for each in known if each.lower() == name.lower()] or difflib.get_close_matches(
+        name, known, 3
+    )
+    return f"; did you mean {' or '.join(near)}?" if near else ""
 
 
 def excerpt(text: str, offset: int) -> str:

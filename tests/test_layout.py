@@ -1,22 +1,72 @@
-import re
+import ast
 import subprocess
 import sys
 
+import pytest
+
 from tests.support import ROOT
 
-LAYERS = """
-    _errors _java _schema _decoding _sources _writers _loading
-    _inference _auditing strategies logdsl latin spark _cli
-""".split()  # noqa: SIM905
+# Each module may import only from its own layer and the ones before it.
+LAYERS = [
+    *("_errors", "_process", "_java", "_schema", "_decoding", "_sources", "_writers", "_loading"),
+    *("_inference", "_auditing", "__init__", "strategies", "logdsl"),
+    *("relations._values", "relations._plan", "relations._functions", "relations._storages"),
+    *("relations._spark_shapes", "relations._rewrites", "relations._engine", "relations._api", "relations"),
+    *(
+        "spark",
+        "latin.runtime",
+        "spark.runtime",
+        "spark.__init__",
+        "latin._syntax",
+        "latin._planning",
+        "latin._printing",
+        "latin._translating",
+        "latin._running",
+    ),
+    *("latin._signoff", "latin", "_cli", "__main__"),
+]
+
+
+def layer_of(module):
+    """Give the position of the layer that a dotted name lies in."""
+    name = module.removeprefix("pigjson.")
+    inside = [layer for layer in LAYERS if f"{name}.".startswith(f"{layer}.")]
+    return LAYERS.index(max(inside, key=len, default="__init__"))
+
+
+def names_imported_by(code):
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def upward_imports(module, code):
+    ours = [name for name in names_imported_by(code) if name.partition(".")[0] == "pigjson"]
+    return [name for name in ours if layer_of(name) > layer_of(module)]
 
 
 def test_imports_run_one_way():
-    for position, layer in enumerate(LAYERS):
-        for file in [*ROOT.glob(f"pigjson/{layer}.py"), *ROOT.glob(f"pigjson/{layer}/**/*.py")]:
-            imported = re.findall(
-                r"^\s*(?:from|import) pigjson\.(\w+)", file.read_text(encoding="utf-8"), re.M
-            )
-            assert set(imported) <= set(LAYERS[: position + 1]), file
+    found = {}
+    for file in ROOT.glob("pigjson/**/*.py"):
+        module = ".".join(file.relative_to(ROOT).with_suffix("").parts)
+        if upward := upward_imports(module, file.read_text(encoding="utf-8")):
+            found[module] = upward
+    assert found == {}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from pigjson import latin",
+        "import pigjson",
+        "from pigjson import Row",
+        "def f(): import pigjson.spark",
+    ],
+)
+def test_every_way_to_import_upward_is_noticed(code):
+    assert upward_imports("pigjson._schema.row", code)
 
 
 def test_importing_pigjson_loads_no_extra_and_none_of_the_commands_libraries():

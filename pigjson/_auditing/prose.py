@@ -7,13 +7,15 @@ import io
 import json
 import shlex
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
+
+import attrs
 
 from pigjson._auditing.findings import FieldReport, Findings, is_clean
 from pigjson._auditing.tally import Example
 from pigjson._auditing.verdicts import HARMFUL, Verdict
-from pigjson._errors import printable, shorten
+from pigjson._errors import counted, printable, shorten
 from pigjson._schema.types import extensions_in
 
 WIDTH = 80
@@ -30,22 +32,18 @@ class Paragraph(NamedTuple):
 Table = list[tuple[str, str, str, str]]
 
 
-def _records(count: int) -> str:
-    return f"{count:,} record{'s' * (count != 1)}"
-
-
-def _verdict(findings: Findings) -> str:
+def verdict_on(findings: Findings) -> str:
     total, affected, silent = findings.records, findings.affected, findings.silent
     unverified = sum(field.verdict is Verdict.UNVERIFIED for field in findings.fields)
     if not total:
         return "There are no records to audit."
     if is_clean(findings):
-        return f"Pig reads {'all ' * (total > 1)}{_records(total)} correctly."
+        return f"Pig reads {'all ' if total > 1 else ''}{counted(total, 'record')} correctly."
     sentences = []
     if affected:
         logged = {0: "It logs a warning every time", affected: "It logs no warning"}
         sentences += [
-            f"Pig misreads {affected:,} of {_records(total)}.",
+            f"Pig misreads {affected:,} of {counted(total, 'record')}.",
             logged.get(silent, f"It logs no warning for {silent:,} of them") + ".",
         ]
     if findings.unreadable:
@@ -136,23 +134,40 @@ def _cure(findings: Findings) -> Iterator[Paragraph]:
 
 
 def _sections(findings: Findings) -> Iterator[Paragraph | Table]:
-    yield Paragraph(_verdict(findings))
+    yield Paragraph(verdict_on(findings))
     if extensions := extensions_in(findings._schema):
         yield Paragraph(
             f"Pig itself would reject this schema, which uses {shorten(' and '.join(extensions), 200)}."
         )
     if findings.records > findings.unreadable:
         yield _table(findings)
-    notable = [field for field in findings.fields if field.verdict in (*HARMFUL, Verdict.UNVERIFIED)]
-    yield from map(_example, sorted(notable, key=lambda field: field.verdict.rank)[:_MOST_EXAMPLES])
-    for example in findings._unreadable_examples:
-        yield Paragraph(f"Unreadable, {_place(example)}: {example._why}")
+    yield from _examples(findings)
     yield from _cure(findings)
 
 
+def _examples(findings: Findings) -> list[Paragraph]:
+    notable = [field for field in findings.fields if field.verdict in (*HARMFUL, Verdict.UNVERIFIED)]
+    worst = sorted(notable, key=lambda field: field.verdict.rank)[:_MOST_EXAMPLES]
+    unreadable = (
+        Paragraph(f"Unreadable, {_place(each)}: {each._why}") for each in findings._unreadable_examples
+    )
+    return [*map(_example, worst), *unreadable]
+
+
 def as_text(findings: Findings) -> str:
+    return _text_of(_sections(findings))
+
+
+def as_brief_text(findings: Findings, paths: Collection[str]) -> str:
+    """Give the verdict, and the evidence for just these fields."""
+    shown = attrs.evolve(findings, fields=[field for field in findings.fields if field.path in paths])
+    evidence = [_table(shown), *_examples(shown)] if shown.fields else _examples(shown)
+    return _text_of([Paragraph(verdict_on(findings)), *evidence])
+
+
+def _text_of(sections: Iterable[Paragraph | Table]) -> str:
     blocks = []
-    for section in _sections(findings):
+    for section in sections:
         if isinstance(section, Paragraph):
             lines = textwrap.wrap(printable(section.text), WIDTH, break_on_hyphens=False)
             blocks.append("\n".join([*lines, *(f"  {printable(line)}" for line in section.lines)]))
@@ -196,7 +211,8 @@ def as_html(findings: Findings) -> str:
                 if parts
                 else f"<p><strong>{escape(section.text)}</strong></p>"
             )
-            parts += ["<pre>" + "\n".join(map(escape, section.lines)) + "</pre>"] * bool(section.lines)
+            if section.lines:
+                parts.append("<pre>" + "\n".join(map(escape, section.lines)) + "</pre>")
         else:
             parts.append("<table>")
             for number, row in enumerate(section):

@@ -1,8 +1,6 @@
 """The command group, and how failures become messages and exit codes."""
 
 import importlib
-import signal
-import sys
 import warnings
 from typing import Any
 
@@ -11,15 +9,18 @@ import click
 from pigjson._cli.messages import say
 from pigjson._cli.terminal import ClosedPipe
 from pigjson._errors import PigJsonError, PigJsonWarning, UsageError
+from pigjson._process import prepare_process
 
 # Each command's module is imported when it is asked for, which keeps start-up short.
 _COMMANDS = {
     "load": "load",
     "audit": "audit",
     "infer": "infer",
+    "survey": "signoff",
     "translate": "scripts",
     "run": "scripts",
-    "diff": "scripts",
+    "verify": "signoff",
+    "diff": "signoff",
     "logdsl": "logdsl",
 }
 
@@ -35,6 +36,10 @@ class _Commands(click.Group):
             importlib.import_module(f"pigjson._cli.{_COMMANDS[cmd_name]}"), cmd_name
         )
         return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["arguments"] = list(args)  # a report says which command made it
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         with warnings.catch_warnings():
@@ -60,9 +65,5 @@ def app() -> None:
 
 
 def main() -> None:
-    # As an exception, termination lets half-written output be removed.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    # glibc keeps freed blocks up to the size of the largest that it has seen freed, if that is under 32 MiB.
-    # Otherwise it would return each batch's buffers to the system, only to fault them in for the next.
-    bytes(30 * 2**20)
+    prepare_process()
     app(prog_name="pigjson")

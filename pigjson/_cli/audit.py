@@ -2,13 +2,15 @@
 
 import json
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
 
+from pigjson import latin
 from pigjson._auditing.findings import as_json, is_clean
 from pigjson._auditing.run import audit_input
-from pigjson._cli import options, script_options
+from pigjson._cli import options, outputs, script_options
 from pigjson._cli.messages import progress, say
 from pigjson._cli.terminal import show
 from pigjson._decoding.checks import NOT_UTF8
@@ -24,7 +26,11 @@ from pigjson._sources.inputs import Input
 @script_options.common
 @options.encoding
 @options.jobs
-@click.option("--json", "wants_json", is_flag=True, help="Print the report as JSON.")
+@click.option(
+    "--impact", is_flag=True, help="Also run the script in both modes, and count the records that change."
+)
+@outputs.as_json
+@outputs.html
 def audit(
     paths: tuple[str, ...],
     schema: Schema | None,
@@ -32,24 +38,42 @@ def audit(
     encoding: str,
     jobs: int,
     wants_json: bool,
+    html: str | None,
     **for_script: Any,
 ) -> None:
-    """Show where Pig's JsonLoader misreads the data, and the cure.
+    """Show where Pig's JsonLoader misreads the data, and which outputs that reaches.
 
-    Give it data and a schema, or a script, whose keys are written ALIAS.FIELD=KEY.
-    Exits 1 if a record is misread or unreadable, a field is unverified, or a script's JSON went unchecked.
+    Give it data and a schema, or a script, whose keys are written ALIAS.FIELD=KEY. It exits 1 if a record is
+    misread or unreadable, a field is unverified, or some of a script's JSON could not be audited.
+
+    \b
+    Examples:
+      pigjson audit directors.json -s 'last_name:chararray, first_name:chararray'
+      pigjson audit jobs/orders.pig --map-path /data=data
     """
-    if any(path.lower().endswith(".pig") for path in paths) or any(for_script.values()):
-        if schema or len(paths) > 1:
-            raise UsageError("audit takes one script with its options, or data with -s, but not a mix")
-        if encoding != "utf-8":
-            raise UsageError("a script reads UTF-8, as Pig does; --encoding goes with data and -s")
-        was_clean = _audit_script(paths[0], jobs, wants_json, keys=keys, **for_script)
-    else:
-        was_clean = _audit_data(
-            Input(paths, encoding=encoding, like_pig=True), schema, keys, jobs, wants_json
+    scripts = [path for path in paths if path.lower().endswith(".pig")]
+    if len(scripts) > 1 or (not schema and any(map(_is_folder_of_scripts, paths))):
+        raise UsageError("audit takes one script; for several, use: pigjson survey FOLDER --audit")
+    if not (scripts or html or any(for_script.values())):
+        sys.exit(
+            0
+            if _audit_data(Input(paths, encoding=encoding, like_pig=True), schema, keys, jobs, wants_json)
+            else 1
         )
-    sys.exit(0 if was_clean else 1)
+    if schema or len(paths) > 1:
+        raise UsageError(
+            "audit takes either data with -s, or one script; --impact, --html and -p go with a script"
+        )
+    if encoding != "utf-8":
+        raise UsageError("a script reads UTF-8, as Pig does; --encoding goes with data and -s")
+    outputs.check_not_an_input(html, [*paths, *for_script["udfs"], *for_script["param_files"]])
+    report = latin.audit(paths[0], keys=keys, jobs=jobs, **script_options.with_param_files(**for_script))
+    outputs.publish(report, wants_json, html)
+    sys.exit(0 if report.clean else 1)
+
+
+def _is_folder_of_scripts(path: str) -> bool:
+    return Path(path).is_dir() and any(Path(path).rglob("*.pig"))
 
 
 def _audit_data(
@@ -63,12 +87,3 @@ def _audit_data(
     if any(example._why == NOT_UTF8 for example in report._unreadable_examples):
         say("warning: some lines are not UTF-8; name the file's encoding with --encoding")
     return is_clean(report)
-
-
-def _audit_script(script: str, jobs: int, wants_json: bool, **given: Any) -> bool:
-    from pigjson.latin._auditing import audit_script
-    from pigjson.latin._planning.context import Options
-
-    result = audit_script(script, Options(**script_options.with_param_files(**given)), jobs)
-    show(json.dumps(result.as_json(), indent=2) if wants_json else str(result))
-    return result.is_clean

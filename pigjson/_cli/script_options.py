@@ -1,14 +1,17 @@
-"""The options of the commands that take a Pig script."""
+"""The options of the commands that take Pig scripts."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
 from pigjson._cli.options import pairs
 from pigjson._sources.files import read_text
+from pigjson.latin._syntax.parameters import read_parameter_file
 
-_OPTIONS = [
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_COMMON = [
     click.option(
         "-p",
         "--param",
@@ -30,7 +33,7 @@ _OPTIONS = [
         "--udfs",
         metavar="FILE.py",
         multiple=True,
-        help="Python for a script's Java functions, loaders and storers.",
+        help="Python for a script's Java functions, loaders and storers, and for its STREAMs.",
     ),
 ]
 
@@ -52,19 +55,16 @@ mode = click.option(
 output_dir = click.option("--output-dir", metavar="DIR", help="Put every STORE under this folder.")
 
 
-def common(command: Callable[..., Any]) -> Callable[..., Any]:
-    for option in reversed(_OPTIONS):
+def common(command: Command) -> Command:
+    """Add the options for parameters, paths and UDFs."""
+    for option in reversed(_COMMON):
         command = option(command)
     return command
 
 
 def with_param_files(param_files: tuple[str, ...], params: dict[str, str], **others: Any) -> dict[str, Any]:
-    """The options as `pigjson.latin` takes them. As in Pig, -p beats a file."""
-    from pigjson.latin._syntax.parameters import read_parameter_file
-
-    in_files = {
-        name: value
-        for file in param_files
-        for name, value in read_parameter_file(read_text(file), file).items()
-    }
+    """Give the options as `pigjson.latin` takes them. As in Pig, -p beats a file."""
+    in_files: dict[str, str] = {}
+    for file in param_files:
+        in_files |= read_parameter_file(read_text(file), file)
     return {"params": {**in_files, **params}, **others}

@@ -1,19 +1,17 @@
-"""pigjson translate, run and diff"""
+"""pigjson translate and run"""
 
-import os
-import sys
 from typing import Any
 
 import click
 
 from pigjson import latin
-from pigjson._cli import script_options
-from pigjson._cli.messages import ProblemLog
+from pigjson._cli import options, script_options
+from pigjson._cli.messages import ProblemLog, job_progress
+from pigjson._cli.outputs import check_not_an_input
 from pigjson._cli.terminal import show
-from pigjson._errors import UsageError
 from pigjson._writers.atomic import replacing
-from pigjson.latin import _diffing
-from pigjson.latin.runtime._job import problem_sink
+from pigjson.relations._api.job import command_settings
+from pigjson.relations._engine.running import Settings
 
 
 @click.command()
@@ -29,13 +27,23 @@ from pigjson.latin.runtime._job import problem_sink
     show_default=True,
     help="The engine that does the work.",
 )
+@click.option(
+    "--plain", is_flag=True, help="Write PySpark that needs nothing of pigjson's, and may differ from Pig."
+)
 @click.option("-o", "--output", metavar="FILE", help="Write the code here instead of to stdout.")
-def translate(script: str, output: str | None, **options: Any) -> None:
-    """Translate a Pig script, or list all that is in the way."""
-    if output and os.path.realpath(output) in map(os.path.realpath, (script, *options["udfs"])):
-        raise UsageError(f"{output} is an input of this command")
-    code = latin.translate(script, **script_options.with_param_files(**options))
-    if output in (None, "-"):
+def translate(script: str, output: str | None, **given: Any) -> None:
+    """Translate a Pig script to Python or PySpark.
+
+    If the script has errors, all of them are listed. A UDF that you haven't supplied becomes a stub.
+
+    \b
+    Example:
+      pigjson translate jobs/orders.pig --udfs udfs.py -o orders.py
+    """
+    output = None if output == "-" else output
+    check_not_an_input(output, [script, *given["udfs"], *given["param_files"]])
+    code = latin.translate(script, saved_as=output, **script_options.with_param_files(**given))
+    if output is None:
         show(code.removesuffix("\n"))
     else:
         with replacing(output) as file:
@@ -43,32 +51,31 @@ def translate(script: str, output: str | None, **options: Any) -> None:
 
 
 @click.command()
-@click.argument("script")
+@click.argument("scripts", nargs=-1, required=True, metavar="SCRIPT...")
 @script_options.common
 @script_options.keys
 @script_options.mode
 @script_options.output_dir
 @click.option("--skip-shell", is_flag=True, help="List the script's shell commands, and go on without them.")
-def run(script: str, **options: Any) -> None:
-    """Run a Pig script, by executing exactly what translate prints."""
-    log = ProblemLog()
-    token = problem_sink.set(log)
-    try:
-        latin.run(script, **script_options.with_param_files(**options))
-    finally:
-        problem_sink.reset(token)
-        log.summarize()
+@options.jobs
+@click.option(
+    "--memory", metavar="SIZE", help="Spill rows to disk beyond this much, such as 512MB. By default, 1GB."
+)
+def run(scripts: tuple[str, ...], **given: Any) -> None:
+    """Run Pig scripts, by executing exactly what translate prints.
 
+    Several scripts go in the order of their feeds, and a later one reads the new output of an earlier one.
 
-@click.command()
-@click.argument("pig_output")
-@click.argument("new_output")
-@click.option("--ordered", is_flag=True, help="The records must also come in the same order.")
-def diff(pig_output: str, new_output: str, ordered: bool) -> None:
-    """Compare two output files or folders, record by record.
-
-    Exits 1 if they differ. The order inside a bag or map doesn't count, since Pig leaves it unspecified.
+    \b
+    Example:
+      pigjson run jobs/orders.pig --udfs udfs.py --map-path /data=data \\
+        --output-dir new
     """
-    difference = _diffing.diff(pig_output, new_output, ordered)
-    show(str(difference))
-    sys.exit(1 if difference else 0)
+    log = ProblemLog()
+    with job_progress() as on_start:
+        token = command_settings.set(Settings(on_problem=log, on_start=on_start))
+        try:
+            latin.run(scripts, **script_options.with_param_files(**given))
+        finally:
+            command_settings.reset(token)
+            log.summarize()

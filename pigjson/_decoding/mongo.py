@@ -1,10 +1,9 @@
 """MongoDB's Extended JSON, which wraps numbers and dates in objects such as `{"$numberLong": "7"}`."""
 
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
 
 from pigjson._decoding.spans import members, unescape
-from pigjson._java.iso_dates import format_iso
+from pigjson._java.iso_dates import format_iso, from_milliseconds
 
 _NUMBERS = ("$numberInt", "$numberLong", "$numberDouble", "$numberDecimal")
 
@@ -42,5 +41,5 @@ def _as_text(value: bytes) -> str:
 
 def _from_milliseconds(count: int) -> str:
     with suppress(OverflowError):
-        return format_iso(datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=count))
+        return format_iso(from_milliseconds(count))
     raise ValueError(count)

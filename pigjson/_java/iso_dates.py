@@ -20,6 +20,8 @@ _ISO = re.compile(
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 _JODA_MAX_YEAR = 292_278_993
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MILLISECOND = timedelta(milliseconds=1)
 
 
 class YearOutOfRange(ValueError):
@@ -45,6 +47,23 @@ def parse_iso(text: str) -> tuple[datetime, bool]:
     unit = 1000 if part["second"] else 60_000 if part["minute"] else 3_600_000
     millis = sum(int(digit) * (unit * 10 // 10**place) for place, digit in enumerate(digits, 1)) // 10
     return moment + timedelta(milliseconds=millis), millis * 10 ** len(digits) != int(digits) * unit
+
+
+def parse_pig_date(text: str) -> datetime:
+    """Read a date as Pig's casts and ToDate do: ISO 8601, perhaps with a space before the time."""
+    if text[10:11] == " ":
+        text = f"{text[:10]}T{text[11:]}"
+    if text.startswith(("T", "t")):
+        raise ValueError(f"not an ISO 8601 date: {text!r}")
+    return parse_iso(text)[0]
+
+
+def to_milliseconds(moment: datetime) -> int:
+    return (moment - _EPOCH) // _MILLISECOND
+
+
+def from_milliseconds(count: int) -> datetime:
+    return _EPOCH + count * _MILLISECOND
 
 
 def _day(year: int, part: dict[str, str]) -> date:

@@ -1,13 +1,24 @@
 """Java's number ranges, and how Java 8 prints numbers."""
 
 import math
+import re
 import struct
 from decimal import Decimal
 
 INT_MAX = 2**31 - 1
 LONG_MAX = 2**63 - 1
 
+#: What Java's `trim` strips.
+BLANKS = "".join(map(chr, range(33)))
+
 _FLOAT = struct.Struct("f")
+_INTEGER = re.compile(r"[-+]?\d{1,4000}")
+_DOUBLE = re.compile(
+    r"""(?P<word> [-+]?(?:NaN|Infinity) )
+      | (?: (?P<hex> [-+]?0[xX](?:[0-9a-fA-F]++\.?[0-9a-fA-F]*+|\.[0-9a-fA-F]++)[pP][-+]?[0-9]++ )
+          | (?P<decimal> [-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)? ) ) [fFdD]?""",
+    re.VERBOSE,
+)
 
 
 class Float32(float):
@@ -30,8 +41,44 @@ def wrap(value: int, bits: int) -> int:
     return (value + half) % (half << 1) - half
 
 
+def saturate(number: float, bits: int) -> int:
+    """Narrow a double as Java does: NaN is 0, and whatever is too large is the largest integer."""
+    half = 1 << (bits - 1)
+    return 0 if math.isnan(number) else int(max(-half, min(half - 1, number)))
+
+
+def parse_double(text: str) -> float:
+    """Read text as `Double.parseDouble` does. Raises ValueError where that throws."""
+    if not (match := _DOUBLE.fullmatch(text.strip(BLANKS))):
+        raise ValueError(text)
+    try:
+        return float.fromhex(match["hex"]) if match["hex"] else float(match["word"] or match["decimal"])
+    except OverflowError:
+        return -math.inf if match[0].startswith("-") else math.inf
+
+
+def parse_float(text: str) -> Float32:
+    """Read text as `Float.parseFloat` does. It rounds once, where going by a double would round twice."""
+    double = parse_double(text)
+    single = to_float32(double)
+    other = 2 * double - single
+    is_halfway = math.isfinite(other) and other != single and to_float32(other) == other
+    if is_halfway and (match := _DOUBLE.fullmatch(text.strip(BLANKS))) and match["decimal"]:
+        exact = Decimal(match["decimal"])
+        if exact != Decimal(double):
+            single = max(single, other) if exact > Decimal(double) else min(single, other)
+    return Float32(single)
+
+
+def parse_integer(text: str, bits: int | None) -> int:
+    """Read text as `Integer.parseInt` does, which takes the digits of any script. Raises ValueError."""
+    if not _INTEGER.fullmatch(text) or (bits and wrap(int(text), bits) != int(text)):
+        raise ValueError(text)
+    return int(text)
+
+
 def format_double(value: float) -> str:
-    if 1e-3 <= abs(value) < 1e7 and len(text := repr(value)) <= 16:
+    if (1e-3 <= abs(value) < 1e7 or not value) and len(text := repr(value)) <= 16:
         return text
     return _format(value, precision=53, min_exponent=-1074)
 

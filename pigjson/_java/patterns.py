@@ -1,117 +1,90 @@
-"""Java's regular expressions, respelt for the `regex` package, and the String methods that use them."""
+"""The String methods that use Java's regular expressions."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 import regex
 
-_SPACE, _LINE_ENDS = r" \t\n\x0b\f\r", r"\n\r\x85\u2028\u2029"
-# In Java these are ASCII only.
-_CLASSES = {
-    "w": "a-zA-Z0-9_",
-    "d": "0-9",
-    "s": _SPACE,
-    "h": r" \t\xa0\u1680\u180e\u2000-\u200a\u202f\u205f\u3000",
-    "v": r"\x0b\f" + _LINE_ENDS,
-    "Lower": "a-z",
-    "Upper": "A-Z",
-    "Alpha": "a-zA-Z",
-    "Digit": "0-9",
-    "Alnum": "a-zA-Z0-9",
-    "Punct": r"!-/:-@\[-`{-~",
-    "Graph": "!-~",
-    "Print": " -~",
-    "Blank": r" \t",
-    "Cntrl": r"\x00-\x1f\x7f",
-    "XDigit": "0-9a-fA-F",
-    "Space": _SPACE,
-}
-_END = r"(?=(?:\r\n|(?<!\r)\n|[\r\x85\u2028\u2029])?\Z)"
-_ESCAPES = {r"\Z": _END, r"\z": r"\Z", r"\e": r"\x1b"}
-_PIECE = re.compile(
-    r"\\Q.*?(?:\\E|\Z)|\\[pPx]\{\w+\}|\\0[0-3]?[0-7]{1,2}|\\c.|\\u[dD][89abAB]\w\w\\u\w{4}|\\.|\[\^?\]?|.",
-    re.S,
-)
+from pigjson._java import automaton
+from pigjson._java.pattern_syntax import respell
+from pigjson._java.strings import utf16_units
 
 
 class PatternError(ValueError):
-    pass
+    """Java would refuse a pattern, or a replacement."""
 
 
 @lru_cache(maxsize=512)
 def compile_pattern(pattern: str) -> regex.Pattern[str]:
-    flags = "".join(re.findall(r"\(\?([a-zA-Z]+)[-:)]", pattern))
-    outside = {".": "." if "s" in flags else f"[^{_LINE_ENDS}]", "$": "$" if "m" in flags else _END}
-    pieces: list[str] = []
-    depth = 0
-    for piece in _PIECE.findall(pattern):
-        if piece[0] == "\\":
-            piece = _escape(piece, "U" in flags)
-        elif piece[0] == "[":
-            depth += 1
-        elif not depth:
-            piece = outside.get(piece, piece)
-        elif piece == "]":
-            depth -= 1
-        elif piece in "|~:" or piece == pieces[-1] == "-":  # operators to `regex`, but not to Java
-            piece = "\\" + piece
-        pieces.append(piece)
     try:
-        return regex.compile("(?V1)(?-f)" + "".join(pieces).replace("(?U)", ""))
-    except regex.error as error:
-        raise PatternError(
-            f"bad regular expression {pattern!r}: {str(error).partition(' at position')[0]}"
-        ) from None
-
-
-def _escape(piece: str, unicode_classes: bool) -> str:
-    letter, name = piece[1:2], piece[3:-1]
-    members = _CLASSES.get(name if letter in "pP" else letter.lower())
-    if members and not unicode_classes:
-        return f"[{'^' * letter.isupper()}{members}]"
-    if letter == "Q":
-        return "".join(map(_character, map(ord, piece[2:].removesuffix(r"\E"))))
-    if len(piece) > 2 and letter in "x0c":
-        return _character(
-            ord(piece[2]) ^ 64 if letter == "c" else int(name, 16) if letter == "x" else int(piece[2:], 8)
-        )
-    if letter == "u" and len(piece) > 2:
-        return bytes.fromhex(piece.replace(r"\u", "")).decode("utf-16-be", "replace")
-    return _ESCAPES.get(piece, piece)
-
-
-def _character(code: int) -> str:
-    return rf"\U{code:08x}"
+        return regex.compile(respell(pattern))
+    except (regex.error, ValueError, RecursionError) as error:
+        reason = str(error).partition(" at position")[0]
+        raise PatternError(f"bad regular expression {pattern!r}: {reason}") from None
 
 
 @lru_cache(maxsize=512)
-def replacer(replacement: str) -> Callable[[regex.Match[str]], str]:
-    """`$1` and `${name}` are groups, and a backslash takes the next character as it is."""
-    pieces = re.findall(r"\\(.)|\$(\d+|\{\w+\})|([^\\$]+)|(.)", replacement, re.S)
+def full_matcher(pattern: str) -> Callable[[str], bool]:
+    """Give the test that MATCHES makes with a constant pattern."""
+    if (simple := automaton.as_python(pattern)) is None:
+        java_match = compile_pattern(pattern).fullmatch
+        return lambda text: java_match(text) is not None
+    match = re.compile(simple).fullmatch
+    return lambda text: match(text if text.isascii() else utf16_units(text)) is not None
 
-    def group(match: regex.Match[str], reference: str) -> str:
-        if reference[0] == "{":
-            return match[reference[1:-1]] or ""
-        # As many digits count as still name a group.
-        length = max(
-            n for n in range(1, len(reference) + 1) if n == 1 or int(reference[:n]) <= match.re.groups
-        )
-        return (match[int(reference[:length])] or "") + reference[length:]
+
+def find_all(pattern: str, text: str) -> Iterator[regex.Match[str]]:
+    """Yield the matches as `Matcher.find` does. After an empty one it moves on, where Python tries again."""
+    search, position = compile_pattern(pattern).search, 0
+    while position <= len(text) and (match := search(text, position)):
+        yield match
+        start, end = match.span()
+        position = end if end > start else end + 1
+
+
+def replace_all(text: str, pattern: str, replacement: str) -> str:
+    pieces, done = [], 0
+    for match in find_all(pattern, text):
+        pieces += [text[done : match.start()], _replacer(replacement)(match)]
+        done = match.end()
+    return "".join(pieces) + text[done:]
+
+
+@lru_cache(maxsize=512)
+def _replacer(replacement: str) -> Callable[[regex.Match[str]], str]:
+    """`$1` and `${name}` are groups, and a backslash takes the next character as it is."""
+    pieces = re.findall(r"\\(.)|\$(\d+|\{\w+\})|([^\\$]+)|(.)", replacement, re.DOTALL)
+    if any(stray for *_, stray in pieces):
+        raise PatternError(f"bad replacement {replacement!r}")
 
     def replace(match: regex.Match[str]) -> str:
-        if any(stray for *_, stray in pieces):
-            raise PatternError(f"bad replacement {replacement!r}")
-        return "".join(escaped or text or group(match, reference) for escaped, reference, text, _ in pieces)
+        return "".join(
+            [escaped or text or _group(match, reference) for escaped, reference, text, _ in pieces]
+        )
 
     return replace
 
 
+def _group(match: regex.Match[str], reference: str) -> str:
+    try:
+        if reference.startswith("{"):
+            return match[reference[1:-1]] or ""
+        length = 1  # as many digits count as still name a group
+        while length < len(reference) and int(reference[: length + 1]) <= match.re.groups:
+            length += 1
+        return (match[int(reference[:length])] or "") + reference[length:]
+    except IndexError:
+        raise PatternError(f"the pattern has no group {reference}") from None
+
+
 def split(text: str, pattern: str, limit: int) -> list[str]:
-    """String.split drops groups, an empty match at the start and, by default, empty parts at the end."""
+    """As String.split, which drops groups, an empty match at the start and, by default, empty parts at the
+    end.
+    """
     parts: list[str] = []
     start = 0
-    for match in compile_pattern(pattern).finditer(text):
+    for match in find_all(pattern, text):
         if len(parts) == limit - 1:
             break
         if match.end():

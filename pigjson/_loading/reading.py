@@ -127,6 +127,7 @@ class Reading:
     on_problem: OnProblem | None
     on_read: OnRead = None
     must_finish: bool = False
+    start_method: str | None = None
     #: The blocks of a stream that had to be started in order to count its columns.
     _started: Iterator[Block] | None = None
 
@@ -193,7 +194,9 @@ class Reading:
         batches = (
             ((batch, 0) for batch in work(started))
             if started
-            else spread(_Merged(work) if merges else work, self.input, self.jobs, self.on_read)
+            else spread(
+                _Merged(work) if merges else work, self.input, self.jobs, self.on_read, self.start_method
+            )
         )
         has_read, first_flawed, unfinished = False, None, None
         for batch, lines_before in batches:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
 from itertools import chain, takewhile
 from typing import IO, Any
 
@@ -15,10 +14,10 @@ from pigjson._loading.reading import Reading, Step
 from pigjson._loading.steps import Column, Filter, plan_flatten, schema_of
 from pigjson._schema.row import Row
 from pigjson._schema.types import Field, Schema
-from pigjson._sources.compression import COMPRESSORS, ending_of, is_compressed
-from pigjson._sources.filesystems import is_url
-from pigjson._writers.arrow import ToArrow, write_parquet
+from pigjson._sources.compression import ending_of, is_compressed
+from pigjson._writers.arrow import ToArrow, parquet_writing
 from pigjson._writers.atomic import replacing
+from pigjson._writers.compression import COMPRESSORS, compressing
 from pigjson._writers.formats import text_format
 
 FILE_FORMATS = ("json", "dump", "tsv", "csv", "parquet")
@@ -82,14 +81,12 @@ class Rows:
         By default the format is the one that the path ends in, else `json`.
         """
         path = os.fspath(path)
-        format, compress = format or format_of(path), COMPRESSORS.get(ending_of(path))
+        format = format or format_of(path)
         if format not in FILE_FORMATS:
             raise UsageError(f"format is one of {', '.join(FILE_FORMATS)}, not {format!r}")
-        if is_url(path) or (is_compressed(path) and not compress):
-            raise UsageError(
-                f"{path}: output goes to a local file, plain or compressed as {', '.join(COMPRESSORS)}"
-            )
-        with replacing(path) as file, compress(file) if compress else nullcontext(file) as output:
+        if is_compressed(path) and ending_of(path) not in COMPRESSORS:
+            raise UsageError(f"{path}: output is plain, or compressed as {', '.join(COMPRESSORS)}")
+        with replacing(path) as file, compressing(file, path) as output:
             write_to(output, attrs.evolve(self, reading=self._reading.to_the_end()), format, escape_formulas)
 
     @property
@@ -130,7 +127,9 @@ def format_of(path: str) -> str:
 def write_to(output: IO[bytes], rows: Rows, format: str, escape_formulas: bool) -> None:
     fields = rows._value_fields
     if format == "parquet":
-        write_parquet(rows._batches(), fields, output)
+        with parquet_writing(fields, output) as add:
+            for batch in rows._batches():
+                add(batch)
         return
     render, caveats = text_format(format, fields, escape_formulas), 0
     for text in chain([render.header()], rows._rendered(render)):

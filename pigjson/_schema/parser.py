@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copyreg
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -21,7 +22,9 @@ def parse_schema(text: str) -> Schema:
     return _parse(text)
 
 
-parse_schema.__module__ = "pigjson"  # the place that pickles name
+# A pickled schema holds its text and the parser's public name, so that it outlives our classes and modules.
+parse_schema.__module__ = "pigjson"
+copyreg.pickle(Schema, lambda schema: (parse_schema, (str(schema),)))
 
 
 def as_schema(schema: Schema | str) -> Schema:

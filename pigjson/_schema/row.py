@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import gc
-from collections import namedtuple
+from collections import Counter, namedtuple
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, SupportsIndex
 
-from pigjson._schema.types import Field
+from pigjson._schema.types import Field, name_endings
 
 
 class Row(tuple[Any, ...]):
@@ -53,14 +53,22 @@ def row_class(fields: Iterable[Field]) -> type[Row]:
 
 @lru_cache(maxsize=1024)
 def named_row_class(names: tuple[str, ...]) -> type[Row]:
+    """Give the class of rows with these field names.
+
+    As in Pig, `a::b` also answers to `b` if only it does.
+    """
+    positions: dict[str, int] = {}
+    ends = Counter(end for name in names for end in name_endings(name))
+    for position, name in enumerate(names):
+        positions.update({end: position for end in name_endings(name) if ends[end] == 1})
+    positions.update({name: position for position, name in enumerate(names)})
     # namedtuple's getters are written in C, and work on any tuple.
     getters = namedtuple("getters", [""] * len(names), rename=True)  # type: ignore[misc]
     namespace: dict[str, Any] = {
         name: vars(getters)[f"_{position}"]
-        for position, name in enumerate(names)
+        for name, position in positions.items()
         if name not in vars(Row) and not (name.startswith("__") and name.endswith("__"))
     }
-    positions = {name: position for position, name in enumerate(names)}
     namespace |= {"__slots__": (), "__module__": "pigjson", "_fields": names, "_positions": positions}
     return type("Row", (Row,), namespace)
 

@@ -93,11 +93,6 @@ class Schema:
     def __hash__(self) -> int:
         return hash(str(self))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        import pigjson  # a pickle holds the text and the public parser, so it outlives these classes
-
-        return pigjson.parse_schema, (str(self),)
-
     def to_arrow(self) -> Any:
         """The `pyarrow.Schema` of rows that were read by name. docs/output.md gives the rules."""
         arrow = require("pyarrow", "arrow")
@@ -153,6 +148,12 @@ def _listed(fields: tuple[Field, ...]) -> str:
 
 def is_pig_name(name: str) -> bool:
     return bool(_PIG_NAME.fullmatch(name))
+
+
+def name_endings(name: str) -> list[str]:
+    """List the ways to write a prefixed name, shortest first: `c`, `b::c` and `a::b::c`."""
+    parts = name.split("::")
+    return ["::".join(parts[start:]) for start in reversed(range(len(parts)))]
 
 
 def with_names(fields: Iterable[tuple[str | None, Type]]) -> tuple[Field, ...]:

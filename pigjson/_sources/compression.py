@@ -1,14 +1,13 @@
 """Hadoop's codecs, chosen by a file's ending as Hadoop chooses them."""
 
 import bz2
-import gzip
 import posixpath
 import sys
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from types import ModuleType
-from typing import IO, Any, Protocol
+from typing import IO, Protocol
 
 from pigjson._errors import InputError
 
@@ -31,7 +30,7 @@ class _Decompressor(Protocol):
     def decompress(self, data: bytes, max_length: int, /) -> bytes: ...
 
 
-def _zstd() -> ModuleType:
+def zstd_module() -> ModuleType:
     if sys.version_info >= (3, 14):
         from compression import zstd
     else:
@@ -39,19 +38,12 @@ def _zstd() -> ModuleType:
     return zstd
 
 
-#: By ending, what wraps a file so that all that is written to it is compressed.
-COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
-    ".gz": lambda file: gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0),
-    ".bz2": partial(bz2.open, mode="wb"),
-    ".bz": partial(bz2.open, mode="wb"),
-    ".zst": lambda file: _zstd().open(file, "wb"),
-}
 _DECOMPRESSORS: dict[str, Callable[[], _Decompressor]] = {
     ".gz": partial(zlib.decompressobj, wbits=31),
     ".deflate": zlib.decompressobj,
     ".bz2": bz2.BZ2Decompressor,
     ".bz": bz2.BZ2Decompressor,
-    ".zst": lambda: _zstd().ZstdDecompressor(),
+    ".zst": lambda: zstd_module().ZstdDecompressor(),
 }
 
 

@@ -17,7 +17,8 @@ from pigjson._errors import InputError, UsageError
 from pigjson._sources import globs
 from pigjson._sources.filesystems import File, locate
 
-OneSource: TypeAlias = str | os.PathLike[str] | IO[bytes]
+# A File is one that pigjson has found already.
+OneSource: TypeAlias = str | os.PathLike[str] | IO[bytes] | File
 Source: TypeAlias = OneSource | Sequence[OneSource]
 
 # What a killed pigjson leaves of the output that it was writing.

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import IO, Any
 
 import attrs
@@ -91,7 +92,11 @@ def _as_json(value: Any) -> Any:
     return [_as_json(item) for (item,) in value] if isinstance(value, list) else value
 
 
-def write_parquet(batches: Iterable[Any], fields: tuple[Field, ...], output: IO[bytes]) -> None:
+@contextmanager
+def parquet_writing(
+    fields: tuple[Field, ...], output: IO[bytes], metadata: dict[bytes, bytes] | None = None
+) -> Iterator[Callable[[Any], None]]:
+    """Give a function that adds a record batch to a Parquet file."""
     arrow, parquet = require("pyarrow", "arrow"), require("pyarrow.parquet", "arrow")
     for path, field in walk(fields):
         inner: Type | None = field.type
@@ -101,13 +106,23 @@ def write_parquet(batches: Iterable[Any], fields: tuple[Field, ...], output: IO[
             raise OutputError(
                 f"{path}: Parquet can't hold a tuple without fields; give it some, or leave it out"
             )
-    with parquet.ParquetWriter(output, Schema(fields).to_arrow()) as writer:
-        group, size = [], 0
-        for batch in batches:
-            group.append(batch)
-            size += batch.get_total_buffer_size() + 1024
-            if size >= _ROW_GROUP_BYTES:
-                writer.write_table(arrow.Table.from_batches(group))
-                group, size = [], 0
+    group: list[Any] = []
+    size = 0
+
+    def write_group() -> None:
+        nonlocal size
         if group:
             writer.write_table(arrow.Table.from_batches(group))
+        group.clear()
+        size = 0
+
+    def add(batch: Any) -> None:
+        nonlocal size
+        group.append(batch)
+        size += batch.get_total_buffer_size() + 1024
+        if size >= _ROW_GROUP_BYTES:
+            write_group()
+
+    with parquet.ParquetWriter(output, Schema(fields).to_arrow().with_metadata(metadata or {})) as writer:
+        yield add
+        write_group()

@@ -1,66 +1,204 @@
-"""Carries Pig Latin scripts across to Python. docs/migrating.md is the guide."""
+"""Carries Pig Latin scripts across to Python, with the evidence. docs/migrating.md is the guide.
+
+The functions share these arguments:
+
+    params: The values of the script's `$parameters`.
+    mode: How the built-in JsonLoader reads. `positional` keeps Pig's results, and `named` corrects them.
+    keys: The member that a field means, by `ALIAS.FIELD`, where the names differ.
+    udfs: Python files with the functions, loaders and storers that Pig had in Java.
+    map_path: For the start of a path in the script, what to put in its place.
+    output_dir: A folder under which every STORE goes.
+    jobs: How many processes read the inputs.
+
+Each imports its own part when it is called, so that a translated script doesn't wait for the translator.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from os import PathLike, fspath
-from typing import Literal
+from os import fspath
+from typing import TYPE_CHECKING, Literal
 
+from pigjson._schema.parser import as_schema
+from pigjson._schema.types import Schema
 from pigjson.latin import runtime
-from pigjson.latin._syntax.text import ScriptError
+from pigjson.latin._planning.options import Mode as _Mode
+from pigjson.latin._planning.options import Options as _Options
+from pigjson.latin._planning.options import Path as _Path
+from pigjson.latin._planning.options import as_paths as _as_paths
+from pigjson.latin._syntax.places import ScriptError
+from pigjson.relations._api.job import settings_for as _settings_for
 
-__all__ = ["ScriptError", "run", "runtime", "translate"]
+if TYPE_CHECKING:
+    from pigjson.latin._signoff.audit_report import AuditReport
+    from pigjson.latin._signoff.diffing import DiffReport
+    from pigjson.latin._signoff.surveying import SurveyReport
+    from pigjson.latin._signoff.verifying import VerifyReport
 
-_Path = str | PathLike[str]
+__all__ = ["ScriptError", "audit", "diff", "run", "runtime", "survey", "translate", "verify"]
 
 
 def translate(
     script: _Path,
     *,
     params: Mapping[str, object] | None = None,
-    mode: Literal["named", "positional"] = "positional",
+    mode: _Mode = "positional",
     keys: Mapping[str, str] | None = None,
     udfs: _Path | Iterable[_Path] = (),
     map_path: Mapping[str, _Path] | None = None,
     output_dir: _Path | None = None,
     to: Literal["python", "pyspark"] = "python",
+    plain: bool = False,
+    saved_as: _Path | None = None,
 ) -> str:
-    """The Python source for a script's file. `ScriptError` lists all that can't be translated.
+    """Give the Python for the script in a file, or raise a `ScriptError` that lists all its errors.
+
+    The module's docstring explains the other arguments. `params` become the defaults of `main()`.
 
     Args:
-        params: The values of `$parameters`. They become the defaults of `main()`.
-        mode: How the built-in JsonLoader reads. `positional` keeps Pig's results, and `named` corrects them.
-        keys: The member that a field means, by `ALIAS.FIELD`.
-        udfs: Python files with the functions, loaders and storers that Pig had in Java.
-        map_path: For the start of a path in the script, what to put in its place.
-        output_dir: A folder under which every STORE goes.
         to: The engine that does the work.
+        plain: Write PySpark that needs nothing of pigjson's, and may differ from Pig.
+        saved_as: The file that the code is going to be. It then finds `udfs` and the targets of `map_path`
+            from there, and not by their absolute paths.
     """
-    from pigjson.latin import _translating  # a translated script needn't wait for the parser to load
+    from pigjson.latin import _translating
 
+    options = _Options(
+        params=params, mode=mode, keys=keys, udfs=udfs, map_path=map_path, output_dir=output_dir
+    )
     return _translating.translate(
-        fspath(script), _translating.options_of(params, mode, keys, udfs, map_path, output_dir), to
+        fspath(script), options, to, plain, None if saved_as is None else fspath(saved_as)
     )
 
 
 def run(
-    script: _Path,
+    script: _Path | Iterable[_Path],
     *,
     params: Mapping[str, object] | None = None,
-    mode: Literal["named", "positional"] = "positional",
+    mode: _Mode = "positional",
     keys: Mapping[str, str] | None = None,
     udfs: _Path | Iterable[_Path] = (),
     map_path: Mapping[str, _Path] | None = None,
     output_dir: _Path | None = None,
     skip_shell: bool = False,
+    jobs: int | None = None,
+    memory: int | str | None = None,
 ) -> None:
-    """Execute what `translate` gives. If anything is missing, it refuses before it reads or writes.
+    """Execute what `translate` gives. Several scripts run in the order of their feeds.
+
+    If code or a parameter is missing, it refuses before it reads or writes anything. The module's docstring
+    explains the other arguments.
 
     Args:
         skip_shell: Go on without the script's shell commands, which are never run.
+        memory: As for `pigjson.relations.Job`.
     """
-    from pigjson.latin import _translating
+    from pigjson.latin import _running
 
-    _translating.run(
-        fspath(script), _translating.options_of(params, mode, keys, udfs, map_path, output_dir), skip_shell
+    options = _Options(
+        params=params, mode=mode, keys=keys, udfs=udfs, map_path=map_path, output_dir=output_dir
     )
+    _running.run(_as_paths(script), options, skip_shell, _settings_for(jobs, memory))
+
+
+def survey(
+    folder: _Path,
+    *,
+    params: Mapping[str, object] | None = None,
+    keys: Mapping[str, str] | None = None,
+    udfs: _Path | Iterable[_Path] = (),
+    map_path: Mapping[str, _Path] | None = None,
+    audit: bool = False,
+    jobs: int = 1,
+) -> SurveyReport:
+    """Read every script under a folder, and report what blocks each and which feeds which. Nothing is run.
+
+    The module's docstring explains the other arguments.
+
+    Args:
+        audit: Also audit each script whose data is within reach, and follow the damage along the feeds.
+    """
+    from pigjson.latin._signoff import surveying
+
+    return surveying.survey(
+        fspath(folder), _Options(params=params, keys=keys, udfs=udfs, map_path=map_path), audit, jobs
+    )
+
+
+def audit(
+    script: _Path,
+    *,
+    params: Mapping[str, object] | None = None,
+    keys: Mapping[str, str] | None = None,
+    udfs: _Path | Iterable[_Path] = (),
+    map_path: Mapping[str, _Path] | None = None,
+    impact: bool = False,
+    jobs: int = 1,
+) -> AuditReport:
+    """Audit the JSON that a script loads, and trace each misread field to the outputs that it reaches.
+
+    The module's docstring explains the other arguments.
+
+    Args:
+        impact: Also run the job in both modes, and count the records that change in each output.
+    """
+    from pigjson.latin._signoff import auditing
+
+    return auditing.audit_script(
+        fspath(script), _Options(params=params, keys=keys, udfs=udfs, map_path=map_path), impact, jobs
+    )
+
+
+def verify(
+    script: _Path | Iterable[_Path],
+    *,
+    params: Mapping[str, object] | None = None,
+    mode: _Mode = "positional",
+    keys: Mapping[str, str] | None = None,
+    udfs: _Path | Iterable[_Path] = (),
+    map_path: Mapping[str, _Path] | None = None,
+    new_output: _Path | None = None,
+    tolerance: float | None = None,
+    jobs: int | None = None,
+) -> VerifyReport:
+    """Compare what the translations of some scripts give with what Pig left at their STORE paths.
+
+    None of your files is changed. The module's docstring explains the other arguments.
+
+    Args:
+        new_output: A folder that another run has filled, laid out as by `output_dir`. Without it, the
+            translations are run into a temporary folder.
+        tolerance: By what share any double may differ. By default, only one that Pig's own runs may disagree
+            on, such as a sum, may differ, and by 1e-12.
+    """
+    from pigjson.latin._signoff import verifying
+
+    options = _Options(params=params, mode=mode, keys=keys, udfs=udfs, map_path=map_path)
+    folder = None if new_output is None else fspath(new_output)
+    return verifying.verify(_as_paths(script), options, folder, tolerance, _settings_for(jobs, None))
+
+
+def diff(
+    pig_output: _Path,
+    new_output: _Path,
+    *,
+    ordered: bool = False,
+    exact: bool = False,
+    schema: Schema | str | None = None,
+    by: str | Iterable[str] = (),
+    tolerance: float | None = None,
+) -> DiffReport:
+    """Compare two outputs, each a file or a folder, record by record.
+
+    Args:
+        ordered: The records must also come in the same order.
+        exact: The order inside a bag or a map counts too.
+        schema: The names and types of the columns. By default, those of the first output's `.pig_schema`.
+        by: The columns by which records that differ are paired, to show what has changed in them.
+        tolerance: By what share a double may differ. By default, not at all.
+    """
+    from pigjson.latin._signoff import diffing
+
+    names = [name.strip() for each in ([by] if isinstance(by, str) else by) for name in each.split(",")]
+    fields = None if schema is None else as_schema(schema).fields
+    return diffing.diff([fspath(pig_output), fspath(new_output)], ordered, exact, fields, names, tolerance)

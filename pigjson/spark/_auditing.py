@@ -19,14 +19,15 @@ from pigjson._decoding.bindings import check_keys
 from pigjson._loading.loaders import schema_for
 from pigjson._schema.types import Schema
 from pigjson._sources.inputs import Input
-from pigjson.spark._lines import Path, blocks_of, line_runs, path_list, read_lines
+from pigjson.spark._lines import Path, blocks_of, find, line_runs, read_lines
 
 
 def audit(
     spark: SparkSession, schema: Schema | str | None, path: Path, keys: Mapping[str, str] | None = None
 ) -> Report:
     """As `pigjson.audit`, except that examples have no line number."""
-    survey = Survey(schema_for(schema, Input(path_list(path))), dict(keys or {}))
+    files = find(spark, path)
+    survey = Survey(schema_for(schema, Input(files) if files else None), dict(keys or {}))
     check_keys(survey.schema, survey.keys)
 
     def tally(batches: Iterable[Any]) -> Iterator[Any]:
@@ -43,7 +44,7 @@ def audit(
 
     total = Tally()
     for *_, pickled in sorted(
-        read_lines(spark, path).mapInArrow(tally, "source string, start long, tally binary").collect()
+        read_lines(spark, files).mapInArrow(tally, "source string, start long, tally binary").collect()
     ):
         total.merge(pickle.loads(pickled))
     return conclude(Report, survey.schema, survey.keys, total)

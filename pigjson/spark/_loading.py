@@ -21,7 +21,8 @@ from pigjson._schema.types import Field, Schema
 from pigjson._sources.blocks import Block
 from pigjson._sources.inputs import Input
 from pigjson._writers.arrow import ToArrow
-from pigjson.spark._lines import Path, blocks_of, line_runs, path_list, read_lines
+from pigjson.spark._converting import fitted
+from pigjson.spark._lines import Path, blocks_of, find, line_runs, read_lines
 from pigjson.spark._problems import Tracker
 
 _PROBLEMS = (
@@ -44,13 +45,14 @@ def load(spark: SparkSession, loader: Loader, path: Path, *, problem_column: str
         problem_column: Add a column of this name with each record's problems. A record that gives no row
             then gives one of nulls.
     """
-    decoding = Decoding(loader._recipe(Input(path_list(path))), Tracker.of(spark, loader), problem_column)
+    files = find(spark, path)
+    decoding = Decoding(loader._recipe(Input(files) if files else None), Tracker.of(loader), problem_column)
 
     def decode(batches: Iterable[Any]) -> Iterator[Any]:
         for split, lines in line_runs(batches):
             yield decoding.to_arrow(decoding.rows(split.source, lines), split.source)
 
-    return read_lines(spark, path).mapInArrow(decode, spark_schema(decoding.fields))
+    return decoding.tracker.map_in_arrow(read_lines(spark, files), decode, spark_schema(decoding.fields))
 
 
 def explode(
@@ -64,14 +66,14 @@ def explode(
     """
     if column not in frame.columns:
         raise UsageError(f"there is no column {column!r}; the columns are {', '.join(frame.columns)}")
-    decoding = Decoding(loader._recipe(), Tracker.of(frame.sparkSession, loader), problem_column)
+    decoding = Decoding(loader._recipe(), Tracker.of(loader), problem_column)
     kept = [field for field in frame.schema if field.name != column]
     taken = {field.name.lower() for field in kept}
     added = [
         StructField(f"{column}::{field.name}" if field.name.lower() in taken else field.name, field.dataType)
         for field in spark_schema(decoding.fields)
     ]
-    nulls, source = [(None,) * len(added)] * outer, f"column {column}"
+    nulls, source = [(None,) * len(added)] if outer else [], f"column {column}"
 
     def decode(batches: Iterable[Any]) -> Iterator[Any]:
         for batch in batches:
@@ -83,7 +85,7 @@ def explode(
             yield pyarrow.record_batch([*(each.take(repeats) for each in others), *new.columns], names=names)
 
     selected = frame.select(*(_column(field.name) for field in kept), _column(column).cast("binary"))
-    return selected.mapInArrow(decode, StructType([*kept, *added]))
+    return decoding.tracker.map_in_arrow(selected, decode, StructType([*kept, *added]))
 
 
 def _column(name: str) -> Column:
@@ -160,22 +162,13 @@ class Decoding(NamedTuple):
         try:
             return to_spark_batch(rows, self.fields)
         except OutputError:
-            fitted = list(map(_fitted, rows))
-        for at in (at for at, row in enumerate(rows) if fitted[at] != row):
+            changed = list(map(fitted, rows))
+        for at in (at for at, row in enumerate(rows) if changed[at] != row):
             problems = self.tracker.report(source, ascii(tuple(rows[at])).encode(), [_UNFIT])
             if self.problem_column:
-                fitted[at][-1].extend(map(_as_tuple, problems))
-        return to_spark_batch(fitted, self.fields)
+                changed[at][-1].extend(map(_as_tuple, problems))
+        return to_spark_batch(changed, self.fields)
 
 
 def _as_tuple(problem: Problem) -> Any:
-    return _fitted((str(problem.kind), problem.source, problem.path, problem.message, problem.raw))
-
-
-def _fitted(value: Any) -> Any:
-    """As Java writes what Arrow can't hold."""
-    if isinstance(value, dict):
-        return {"null" if key is None else _fitted(key): _fitted(each) for key, each in value.items()}
-    if isinstance(value, tuple | list):
-        return (list if isinstance(value, list) else tuple)(map(_fitted, value))
-    return value.encode(errors="replace").decode() if isinstance(value, str) else value
+    return fitted((str(problem.kind), problem.source, problem.path, problem.message, problem.raw))

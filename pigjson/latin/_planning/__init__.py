@@ -1,1 +1,1 @@
-"""From parse trees to a plan, in which every name is resolved and every value has a type."""
+"""From a script's statements to the plan that `pigjson.relations` has, and what the script does with it."""

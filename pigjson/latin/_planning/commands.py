@@ -1,86 +1,86 @@
-"""Resolves the commands of Pig's shell. None of them is ever passed to a real one."""
+"""Plans the commands of Pig's shell. None of them is ever passed to a real shell."""
 
 from __future__ import annotations
 
 import re
 
 from pigjson._errors import UsageError
-from pigjson._schema.types import Scalar
-from pigjson.latin._planning import plan
 from pigjson.latin._planning.context import Context
-from pigjson.latin._planning.plan import Action, Skip
-from pigjson.latin._planning.typing import describe
-from pigjson.latin._syntax.parameters import MARKER
-from pigjson.latin._syntax.statements import beside
-from pigjson.latin._syntax.text import Refusal
+from pigjson.latin._planning.script import Dump, Remove, Show, Skip, with_markers
+from pigjson.latin._syntax import tree
+from pigjson.latin._syntax.parameters import unquoted
+from pigjson.latin._syntax.places import StatementError, beside
+from pigjson.latin._syntax.tokens import Token
+from pigjson.relations._plan.types import describe, fields_in
 
-SHELL = Skip("a shell command is never run", is_shell=True)
-
-_WORD = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s;'"]+)""")
 # Settings that would change the result, each with the values that change nothing.
-_SETTINGS = {
-    "pig.datetime.default.tz": ("UTC", "GMT", "Z", "+00:00"),
+_UNSUPPORTED_SETTINGS = {
+    "pig.datetime.default.tz": ("UTC", "GMT", "Z", "+00:00", "Etc/UTC"),
     "textinputformat.record.delimiter": (r"\n",),
-    "pig.default.load.func": (),
-    "pig.default.store.func": (),
     "pig.store.schema.disambiguate": ("true",),
 }
 
 
-def resolve_command(context: Context) -> list[Action]:
-    text, parameters = context.statement.text, context.plan.parameters
-    command, *words = ("".join(groups) for groups in _WORD.findall(text))
-    match command.lower(), words:
-        case "dump", [alias]:
-            return [plan.Dump(context.relation(alias, text.rindex(alias)))]
-        case "describe", [alias]:
-            return [plan.Show(_description(alias, context, text.rindex(alias)))]
+def plan_command(command: tree.Command, context: Context) -> None:
+    words = [unquoted(token.text) for token in command.words]
+    match command.token.word, words:
+        case "dump", [] | [_]:
+            token = alias_in(command)
+            context.add(Dump(context.alias(token), context.relation(token)))
+        case "describe", [] | [_]:
+            context.add(Show(_description(alias_in(command), context)))
         case "dump" | "describe", _:
-            raise Refusal(0, f"{command.upper()} takes one alias")
+            raise StatementError(command.token.place, f"{command.token.text.upper()} takes one alias")
         case "set", [key, *values]:
-            context.settings[key] = value = parameters.filled(" ".join(values))
-            if value not in _SETTINGS.get(key, (value,)):
-                raise Refusal(text.index(key), f"the setting {key} changes results, and is not supported")
-            return []
+            _set(key, context.script.parameters.filled(" ".join(values)), command.words[0], context)
         case "register", [path, _, language, *rest] if re.search("python|jython", language, re.IGNORECASE):
-            try:
-                file = beside(context.options.paths().mapped(parameters.fix(path)), context.statement.source)
-                context.hooks.register(file, "".join(rest[1:2]))
-            except UsageError as error:
-                context.hooks.unreadable["".join(rest[1:2])] = str(error)
-                return [Skip(f"its functions have to be supplied with --udfs: {error}")]
-            return []
-        case ("register", [_, *_]) | ("exec" | "run", []):
-            return []
-        case "explain" | "illustrate" | "aliases" | "history" | "clear", _:
-            return [Skip("it only reports on Pig itself")]
-        case "exec" | "run" | "cd", _:
-            raise Refusal(
-                0,
-                f"{command} is not supported; "
-                + (
-                    "write the paths in full"
-                    if command == "cd"
-                    else "paste that script in, or translate it by itself"
-                ),
-            )
+            _register(path, "".join(rest[1:2]), command.token, context)
+        case "register" | "import" | "exec" | "run", _:
+            pass  # a jar changes nothing here, and the other files have been read in already
+        case "cd", [] | [_]:
+            context.folder = with_markers(context.path(words[0])) if words else ""
+        case "explain" | "illustrate" | "aliases" | "history" | "clear" | "help", _:
+            context.add(Skip("it only reports on Pig itself"))
         case ("rmf" | "rm", paths) | ("fs", ["-rm" | "-rmr", *paths]):
-            return [
-                plan.Remove(plan.Template(Scalar.CHARARRAY, tuple(MARKER.split(path))))
-                for path in paths
-                if not path.startswith("-")
-            ]
-    return [SHELL]
+            for path in paths:
+                if not path.startswith("-"):
+                    context.add(Remove(context.path(path)))
+        case _:
+            context.add(Skip("a shell command is never run", is_shell=True))
 
 
-def _description(name: str, context: Context, offset: int) -> str:
-    alias, _, inner = name.partition("::")
-    relation = context.relation(alias, offset)
-    fields = relation.fields
+def alias_in(command: tree.Command) -> Token:
+    """Give the alias of a DUMP or DESCRIBE. Without one, it is about the last relation."""
+    return command.words[0] if command.words else command.token._replace(text="@")
+
+
+def _description(token: Token, context: Context) -> str:
+    name, _, inner = context.script.parameters.built_in(token.text).partition("::")
+    step, alias = context.relation(token._replace(text=name)), context.alias(token._replace(text=name))
+    fields = step.fields
     if inner:
-        foreach = relation.input if isinstance(relation, plan.Conform) else relation
-        types = {variable.alias: variable.value.type for variable in getattr(foreach, "variables", ())}
-        if inner not in types:
-            raise Refusal(offset, f"{alias} has no nested alias {inner}")
-        fields = getattr(types[inner], "fields", None)
-    return f"{name}: {{{describe(fields)}}}" if fields else f"Schema for {name} unknown."
+        if inner not in context.block_types.get(step, {}):
+            raise StatementError(token.place, f"{alias} has no nested alias {inner}")
+        alias, fields = f"{alias}::{inner}", fields_in(context.block_types[step][inner])
+    return f"{alias}: {{{describe(fields)}}}" if fields else f"Schema for {alias} unknown."
+
+
+def _set(key: str, value: str, token: Token, context: Context) -> None:
+    context.settings[key] = value
+    if key in _UNSUPPORTED_SETTINGS and value not in _UNSUPPORTED_SETTINGS[key]:
+        raise StatementError(token.place, f"the setting {key} changes results, and is not supported", key)
+    if key == "udf.import.list":
+        context.classes.packages += [package.rstrip(".") + "." for package in value.split(":")]
+
+
+def _register(path: str, namespace: str, token: Token, context: Context) -> None:
+    script, supplied = context.script, context.classes.supplied
+    try:
+        for error in script.parameters.lacking(path):
+            raise UsageError(error.text)
+        file = beside(script.options.paths().mapped(script.parameters.built_in(path)), token.source.path)
+        supplied.register(file, namespace)
+        script.files.append(file)
+    except UsageError as error:
+        supplied.unreadable[namespace] = str(error)
+        context.add(Skip(f"its functions have to be supplied with --udfs: {error}"))

@@ -2,107 +2,142 @@
 
 from __future__ import annotations
 
-import difflib
-from collections.abc import Mapping
-from typing import Literal
+import posixpath
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import attrs
-from lark import Token
 
-from pigjson._schema.types import Scalar
-from pigjson.latin._planning.builtins import SIGNATURES
-from pigjson.latin._planning.hooks import Function, Hooks, Kind
-from pigjson.latin._planning.plan import Hook, Origin, Plan, Relation, Store, Template
-from pigjson.latin._syntax.parser import Node, offset_of, string_parts
-from pigjson.latin._syntax.text import Refusal, Remark, Text
-from pigjson.latin.runtime._paths import Paths
+from pigjson._errors import MissingExtraError, PigJsonError, SchemaError, did_you_mean
+from pigjson._schema.types import Scalar, Type
+from pigjson._sources.filesystems import is_url
+from pigjson._sources.globs import split_list
+from pigjson.latin._planning.classes import Classes, Named
+from pigjson.latin._planning.script import Action, Script, Store, Text, with_markers
+from pigjson.latin._syntax import tree
+from pigjson.latin._syntax.cursor import summary_of
+from pigjson.latin._syntax.expansion import Statement
+from pigjson.latin._syntax.parameters import MARKER
+from pigjson.latin._syntax.places import Message, StatementError
+from pigjson.latin._syntax.tokens import Token, string_pieces
+from pigjson.relations._plan.interfaces import SchemaUnavailable
+from pigjson.relations._plan.nodes import Constant, Placeholder, Step
 
-_SUPPLY = {
-    "function": "a function",
-    "loader": "a function of the path that yields rows",
-    "storer": "a function of the rows and the path",
-}
+#: The causes of errors that aren't the script's fault.
+NO_SCHEMA = "a schema that is stored with the data"
+NO_EXTRA = "an extra of pigjson's that isn't installed"
 
 
 @attrs.frozen
-class Options:
-    params: Mapping[str, str] = attrs.Factory(dict)
-    mode: Literal["named", "positional"] = "positional"
-    #: By `ALIAS.FIELD`.
-    keys: Mapping[str, str] = attrs.Factory(dict)
-    udfs: tuple[str, ...] = ()
-    map_path: Mapping[str, str] = attrs.Factory(dict)
-    output_dir: str | None = None
+class Unplanned:
+    """Takes the place of a relation that has an error in it, or in what it comes from."""
 
-    def paths(self) -> Paths:
-        return Paths(self.map_path, self.output_dir)
+    errors: frozenset[Message]
+    missing: frozenset[Message]
+    #: The planned relations that it depends on.
+    inputs: frozenset[Step]
 
 
-class Broken(Exception):
-    """The statement uses a relation that has been refused already."""
+class UsesUnplanned(Exception):
+    """The statement at hand needs a relation that has an error already."""
 
 
-@attrs.define
+@contextmanager
+def blaming(token: Token) -> Iterator[None]:
+    """Give a place to the errors of the plan's builders."""
+    try:
+        yield
+    except SchemaError as error:
+        raise StatementError(token.place, summary_of(error)) from None
+    except SchemaUnavailable as error:
+        hint = "point at a copy of the data with --map-path OLD=NEW, or write the schema into the script"
+        raise StatementError(token.place, f"{error}; {hint}", NO_SCHEMA) from None
+    except MissingExtraError as error:
+        raise StatementError(token.place, str(error), NO_EXTRA) from None
+    except PigJsonError as error:
+        raise StatementError(token.place, str(error)) from None
+
+
+def text_of_pieces(pieces: list[str]) -> Text:
+    if len(pieces) == 1:
+        return Constant(Scalar.CHARARRAY, pieces[0])
+    return Placeholder(Scalar.CHARARRAY, tuple(pieces))
+
+
 class Context:
-    plan: Plan
-    options: Options
-    hooks: Hooks
-    statement: Text
-    #: None for one whose statement was refused.
-    relations: dict[str, Relation | None] = attrs.Factory(dict)
-    defined: dict[str, Function] = attrs.Factory(dict)
-    settings: dict[str, str] = attrs.Factory(dict)
-    stores: list[Store] = attrs.Factory(list)
+    def __init__(self, script: Script) -> None:
+        self.script = script
+        self.classes = Classes(script)
+        self.settings: dict[str, str] = {}
+        #: Where `cd` has led. It may have markers in it.
+        self.folder = ""
+        #: For DESCRIBE, the types of the aliases in each FOREACH's block.
+        self.block_types: dict[Step, dict[str, Type]] = {}
+        #: Each STORE so far, with its path.
+        self.stores: list[tuple[str, Store]] = list(script.earlier_stores)
+        self._relations: dict[int, dict[str, Step | Unplanned]] = {}
+        self._last_aliases: dict[int, str] = {}
+        self.statement: Statement
 
-    def relation(self, alias: str, offset: int) -> Relation:
+    @property
+    def relations(self) -> dict[str, Step | Unplanned]:
+        return self._relations.setdefault(self.statement.namespace, {})
+
+    def add(self, action: Action) -> None:
+        self.script.statements[self.statement].append(action)
+
+    def bind(self, alias: str, relation: Step | Unplanned) -> None:
+        self.relations[alias] = relation
+        self._last_aliases[self.statement.namespace] = alias
+
+    def alias(self, token: Token) -> str:
+        """Give the alias that a name or `@` means."""
+        if token.text == "@":
+            return self._last_aliases.get(self.statement.namespace, "@")
+        alias = self.statement.alias(token)
+        return alias if alias in self.relations else token.text
+
+    def relation(self, token: Token) -> Step:
+        alias = self.alias(token)
         if alias not in self.relations:
-            raise Refusal(offset, f"there is no relation {alias}{suggestion(alias, list(self.relations))}")
-        if (relation := self.relations[alias]) is None:
-            raise Broken
+            recent = list(self.relations)[-200:]
+            raise StatementError(token.place, f"there is no relation {alias}{did_you_mean(alias, recent)}")
+        relation = self.relations[alias]
+        if isinstance(relation, Unplanned):
+            raise UsesUnplanned
+        for macro in self.statement.calls:
+            macro.relations.update(
+                {each.name: alias for each in macro.arguments if each.value == alias and token.is_pasted}
+            )
         return relation
 
-    def template(self, token: Token) -> Template:
-        return Template(Scalar.CHARARRAY, tuple(string_parts(token)))
+    def text(self, token: Token) -> Text:
+        """Give a string that is only data, and so may depend on the translation's arguments."""
+        return text_of_pieces(string_pieces(token))
 
-    def text(self, token: Token) -> str:
-        """A string that the translation itself depends on."""
-        parts, fix = string_parts(token), self.plan.parameters.fix
-        return "".join(
-            fix(f"\0{part}\0", offset_of(token)) if at % 2 else part for at, part in enumerate(parts)
+    def fixed_text(self, token: Token) -> str:
+        """Give a string that the translation itself depends on."""
+        text = self.text(token)
+        return (
+            str(text.value)
+            if isinstance(text, Constant)
+            else self.script.parameters.built_in(with_markers(text))
         )
 
-    def function(self, node: Node) -> Function:
-        """A class with its arguments, as USING and DEFINE name one."""
-        name = ".".join(node.children[0].scan_values(bool))
-        return self.named_function(name, tuple(map(self.text, node.children[1:])))
-
-    def named_function(self, name: str, arguments: tuple[str, ...] = ()) -> Function:
-        name = "".join(name.split())
-        defined = self.defined.get(name, Function(name, name))
-        return defined._replace(arguments=arguments or defined.arguments)
-
-    def hook(self, function: Function, kind: Kind, offset: int) -> Hook:
-        hook = self.hooks.hook(function, kind)
-        if hook.file is None:
-            message = (
-                f"{hook.class_name} is not built in; supply {hook.name}, {_SUPPLY[kind]}, with --udfs FILE.py"
+    def path(self, written: str) -> Text:
+        """Give a path, which may have markers in it, from where `cd` has led."""
+        if self.folder:
+            if written.startswith("\0"):  # only its value tells whether it is absolute
+                written = self.script.parameters.built_in(written)
+            parts = (
+                each if is_url(each) else posixpath.join(self.folder, each) for each in split_list(written)
             )
-            if why := self.hooks.unreadable.get(hook.class_name.rpartition(".")[0]):
-                message += f" ({why})"
-            elif hook.class_name.upper() in SIGNATURES.keys() - {hook.class_name}:
-                message += f" (or did you mean {hook.class_name.upper()}?)"
-            if all(remark.message != message for remark in self.plan.missing_hooks):
-                self.plan.missing_hooks.append(Remark(self.statement.place(offset), message))
-        return hook
+            written = ",".join(parts)
+        return text_of_pieces(MARKER.split(written))
 
-    def note_read_by_position(self, origin: Origin | None, offset: int, how: str) -> None:
-        if origin:
-            remark = Remark(self.statement.place(offset), how)
-            self.plan.sites[origin.load].reads_by_position.append((origin.path, remark))
+    def path_in(self, token: Token) -> Text:
+        text = self.text(token)
+        return self.path(with_markers(text)) if self.folder else text
 
-
-def suggestion(name: str, known: list[str]) -> str:
-    close = [each for each in known if each.lower() == name.lower()] or difflib.get_close_matches(
-        name, known, 1
-    )
-    return f"; did you mean {close[0]}?" if close else ""
+    def named(self, function: tree.Function) -> Named:
+        return self.classes.named(function.name, tuple(map(self.fixed_text, function.arguments)))

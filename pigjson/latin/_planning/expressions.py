@@ -1,235 +1,139 @@
-"""Resolves an expression, and puts in the casts that Pig makes unasked."""
+"""Turns the syntax of an expression into the plan's typed nodes."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
 from decimal import Decimal
-from functools import reduce
+from typing import assert_never
 
-from lark import Token, Tree
-
-from pigjson._java.numbers import INT_MAX
-from pigjson._java.patterns import PatternError, compile_pattern
-from pigjson._schema.types import MapType, Scalar, TupleType, Type, kind_of
-from pigjson.latin._planning import plan
-from pigjson.latin._planning.builtins import builtin_name, call_builtin
-from pigjson.latin._planning.plan import Call, Conditional, Constant, Expression
+from pigjson._errors import PlanError
+from pigjson._schema.types import BagType, Scalar
+from pigjson.latin._planning.context import blaming
 from pigjson.latin._planning.scope import Scope
-from pigjson.latin._planning.typing import (
-    NUMBERS,
-    UNTYPED,
-    Mismatch,
-    cast_to,
-    check_cast,
-    common_type,
-    is_null,
-    name_of,
-    value_type,
-)
-from pigjson.latin._syntax.parser import Node, offset_of, schema_of
-from pigjson.latin._syntax.text import Refusal
-from pigjson.latin.runtime import cast
+from pigjson.latin._syntax import tree
+from pigjson.latin._syntax.parameters import MARKER
+from pigjson.latin._syntax.places import StatementError
+from pigjson.latin._syntax.tokens import Token
+from pigjson.relations._functions import FUNCTIONS
+from pigjson.relations._plan import calls, nodes
+from pigjson.relations._plan import expressions as build
+from pigjson.relations._plan.nodes import Expression
+from pigjson.relations._plan.types import fields_in
 
-BOOLEAN = Scalar.BOOLEAN
-NULL = Constant(UNTYPED, None)
-
-_ARITHMETIC = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide", "%": "modulo"}
-_COMPARISONS = {
-    "==": "eq",
-    "!=": "ne",
-    "<": "lt",
-    "<=": "le",
-    ">": "gt",
-    ">=": "ge",
-    "neq": "ne",
-    "lte": "le",
-    "gte": "ge",
-}
 _SUFFIXES = {"l": Scalar.LONG, "f": Scalar.FLOAT, "bd": Scalar.BIGDECIMAL, "bi": Scalar.BIGINTEGER}
+_WORDS = {"null": None, "true": True, "false": False}
 
 
-def resolve(node: Node, scope: Scope) -> Expression:
-    try:
-        return _resolve(node, scope)
-    except (Mismatch, PatternError) as error:
-        raise Refusal(offset_of(node), str(error)) from None
+def value_of(node: tree.Expression, scope: Scope) -> Expression:
+    with blaming(node.token):
+        return _value_of(node, scope)
 
 
-def resolve_all(nodes: Sequence[Node], scope: Scope) -> list[Expression]:
-    """A list of values, in which `*` and ranges stand for several."""
-    return [
-        value
-        for node in nodes
-        for value in (scope.span(node) if node.data in ("star", "range") else [resolve(node, scope)])
-    ]
+def values_of(parts: Sequence[tree.Expression], scope: Scope) -> list[Expression]:
+    """Plan a list, in which `*` and ranges stand for several values."""
+    values = []
+    for part in parts:
+        with blaming(part.token):
+            values += scope.range(part) if isinstance(part, tree.Range) else [_value_of(part, scope)]
+    return values
 
 
-def condition(node: Node, scope: Scope) -> Expression:
-    value = resolve(node, scope)
-    if value.type not in (BOOLEAN, UNTYPED):
-        raise Refusal(offset_of(node), f"expected a condition, found {kind_of(value.type)}")
-    return cast_to(value, BOOLEAN)
+def condition_of(node: tree.Expression, scope: Scope) -> Expression:
+    with blaming(node.token):
+        return build.condition(_value_of(node, scope))
 
 
-def _resolve(node: Node, scope: Scope) -> Expression:
-    match node.data, node.children:
-        case "column", [token]:
-            return scope.column(token)
-        case "constant", [token]:
-            return _constant(token, scope)
-        case "projection", [Tree("column", [Token() as alias]), *columns] if scope.means_a_relation(alias):
-            relation = scope.context.relation(alias, offset_of(alias))
-            return scope.project(
-                plan.OnlyRow(TupleType(relation.fields or ()), relation),
-                [each.children[0] for each in columns],
-            )
-        case "projection", [holder, *columns]:
-            return scope.project(resolve(holder, scope), [each.children[0] for each in columns])
-        case "lookup", [holder, key]:
-            return _lookup(resolve(holder, scope), scope.context.template(key))
-        case "cast", [token, operand]:
-            value, type_ = resolve(operand, scope), schema_of(token, scope.context.plan.parameters)[0].type
-            check_cast(value.type, type_)
-            return cast_to(value, type_)
-        case "minus", [operand]:
-            return _negated(resolve(operand, scope))
-        case "arithmetic", [left, Tree(_, [str(operator)]), right]:
-            return _arithmetic(operator, resolve(left, scope), resolve(right, scope))
-        case "comparison", [left, Tree(_, [str(operator)]), right]:
-            return _compared(
-                _COMPARISONS.get(operator.lower()) or operator.lower(),
-                [resolve(left, scope), resolve(right, scope)],
-            )
-        case "is_in", operands:
-            return _compared("is_in", [resolve(operand, scope) for operand in operands])
-        case "is_null" | "is_not_null", [operand]:
-            return plan.IsNull(BOOLEAN, resolve(operand, scope), node.data == "is_not_null")
-        case "any_of" | "all_of" | "negation", operands:
-            function = {"any_of": "or_", "all_of": "and_", "negation": "not_"}[node.data]
-            return Call(BOOLEAN, function, tuple(condition(operand, scope) for operand in operands))
-        case "bincond", [test, then, otherwise]:
-            return _choice([(condition(test, scope), resolve(then, scope))], resolve(otherwise, scope))
-        case "case", [subject, *whens, otherwise]:
-            branches = [
-                (_case_test(subject, when.children[0], scope), resolve(when.children[1], scope))
-                for when in whens
-            ]
-            return _choice(branches, resolve(otherwise, scope) if otherwise else NULL)
-        case "parenthesized", [only] if only.data not in ("constant", "star", "range"):
-            return resolve(only, scope)
-        case "parenthesized" | "bag_of" | "map_of", operands:
-            function = {"parenthesized": "TOTUPLE", "bag_of": "TOBAG", "map_of": "TOMAP"}[node.data]
-            return call_builtin(function, resolve_all(operands, scope))
-        case "map_constant", pairs:
-            values = [
-                (scope.context.template(pair.children[0]), resolve(pair.children[1], scope)) for pair in pairs
-            ]
-            return Call(MapType(), "TOMAP", sum(values, ()))
-        case "call", [name, *operands]:
-            return _call(name, resolve_all(operands, scope), scope)
-    raise Refusal(offset_of(node), "a single value is needed here")
+def _value_of(node: tree.Expression, scope: Scope) -> Expression:
+    match node:
+        case tree.Column():
+            return scope.column(node.token)
+        case tree.Constant():
+            return _constant(node.token, scope)
+        case tree.Range():
+            raise PlanError("a single value is needed here")
+        case tree.Projection(holder=tree.Column(token=alias)) if scope.means_a_relation(alias):
+            return scope.project(build.only_row(scope.context.relation(alias)), node.columns)
+        case tree.Projection():
+            return scope.project(value_of(node.holder, scope), node.columns)
+        case tree.Cast():
+            return build.cast(value_of(node.value, scope), node.type)
+        case tree.Operation(operator="negate", operands=[tree.Constant(token=token)]) if (
+            token.kind == "number"
+        ):
+            return _number(f"-{token.text}")
+        case tree.Operation():
+            return build.operation(node.operator, [value_of(operand, scope) for operand in node.operands])
+        case tree.Case():
+            return _case(node, scope)
+        case tree.Call():
+            return _call(node, scope)
+        case tree.Collection():
+            options = ["untyped"] if node.is_untyped else []
+            return calls.call(FUNCTIONS[node.maker], values_of(node.values, scope), options)
+    assert_never(node)
 
 
 def _constant(token: Token, scope: Scope) -> Expression:
-    if token.type == "STRING":
-        return scope.context.template(token)
-    if token.type == "PARAMETER":
-        parameters = scope.context.plan.parameters
-        if token[1:-1] not in parameters.numbers:
-            parameters.fix(token, offset_of(token))
-        return plan.Parameter(Scalar.DOUBLE if "." in parameters.filled(token) else Scalar.INT, token[1:-1])
-    if token.type != "NUMBER":
-        return NULL if token.type == "NULL" else Constant(BOOLEAN, token.type == "TRUE")
-    digits, suffix = re.split("(?=[lfb]|$)", token.lower(), maxsplit=1)
-    type_ = _SUFFIXES.get(suffix, Scalar.INT if digits.isdigit() else Scalar.DOUBLE)
-    limit = {Scalar.INT: INT_MAX + 1, Scalar.LONG: 2**63}.get(type_)
-    if limit and not (digits.isdigit() and Decimal(digits) < limit):
-        raise Mismatch(f"{token} is not {'an int; a long ends in L' if type_ is Scalar.INT else 'a long'}")
-    return Constant(type_, cast(digits, type_))
+    if token.kind == "string":
+        return scope.context.text(token)
+    if token.kind == "number":
+        return _number(token.text)
+    if token.kind != "parameter":
+        return build.constant(_WORDS[token.word])
+    script = scope.context.script
+    for error in script.parameters.lacking(token.text):
+        if script.options.is_survey:
+            return build.constant(None)
+        raise StatementError(*error)
+    type_ = Scalar.DOUBLE if "." in script.parameters.filled(token.text) else Scalar.INT
+    return nodes.Placeholder(type_, tuple(MARKER.split(token.text)))
 
 
-def _lookup(holder: Expression, key: Expression) -> Expression:
-    if not isinstance(holder.type, MapType) and holder.type is not UNTYPED:
-        raise Mismatch(f"# looks a key up in a map, not in a {kind_of(holder.type)}")
-    is_chain = isinstance(holder, Call) and holder.function == "lookup"
-    before = holder.arguments if isinstance(holder, Call) and is_chain else (holder,)
-    return Call(value_type(holder.type), "lookup", (*before, key))
-
-
-def _number_type(operator: str, values: Sequence[Expression]) -> Type:
-    if any(value.type not in (*NUMBERS, UNTYPED) for value in values):
-        hint = "; CONCAT joins text" * (operator == "+")
-        raise Mismatch(
-            f"{operator} needs numbers, not {' and '.join(kind_of(value.type) for value in values)}{hint}"
+def _number(text: str) -> nodes.Constant:
+    digits, suffix = re.split("(?=[lfb]|$)", text.lower(), maxsplit=1)
+    is_whole = digits.removeprefix("-").isdigit()
+    type_ = _SUFFIXES.get(suffix, Scalar.INT if is_whole else Scalar.DOUBLE)
+    limit = {Scalar.INT: 2**31, Scalar.LONG: 2**63}.get(type_)
+    if limit and not (is_whole and -limit <= Decimal(digits) < limit):
+        raise PlanError(
+            f"{text} is not an int; a long ends in L" if type_ is Scalar.INT else f"{text} is not a long"
         )
-    type_ = reduce(common_type, (value.type for value in values))
-    return Scalar.DOUBLE if type_ is UNTYPED else type_
+    return build.constant(digits, type_)
 
 
-def _negated(value: Expression) -> Expression:
-    type_ = _number_type("-", [value])
-    if isinstance(value, Constant) and value.value:
-        return Constant(type_, type(value.value)(-value.value))
-    return Call(type_, f"{str(type_).upper()}.negate", (cast_to(value, type_),))
+def _case(node: tree.Case, scope: Scope) -> Expression:
+    subject = value_of(node.subject, scope) if node.subject else None
+    operands = []
+    for test, result in node.branches:
+        with blaming(test.token):
+            tested = value_of(test, scope)
+            operands.append(build.operation("==", [subject, tested]) if subject else build.condition(tested))
+        operands.append(value_of(result, scope))
+    otherwise = value_of(node.otherwise, scope) if node.otherwise else build.constant(None)
+    return build.operation("case", [*operands, otherwise])
 
 
-def _arithmetic(operator: str, left: Expression, right: Expression) -> Expression:
-    type_ = _number_type(operator, [left, right])
-    if operator == "%" and type_ not in NUMBERS[:3]:
-        raise Mismatch(f"% needs whole numbers, not {type_}")
-    return Call(
-        type_, f"{str(type_).upper()}.{_ARITHMETIC[operator]}", (cast_to(left, type_), cast_to(right, type_))
-    )
+def _call(node: tree.Call, scope: Scope) -> Expression:
+    function, options = scope.context.classes.function(node.function.name, node.token.place)
+    call = calls.call(function, values_of(node.arguments, scope), options)
+    match call.arguments:
+        # Pig looks at the first field, whichever that is. The translation says which.
+        case [bag] if function.fold and isinstance(bag.type, BagType) and not function.fold(call).counts_rows:
+            if (
+                fields_in(bag.type)
+                and isinstance(bag, nodes.Column | nodes.Nested)
+                and not _is_one_field(bag)
+            ):
+                return calls.call(function, [build.project(bag, [0])], options)
+    return call
 
 
-def _compared(function: str, values: Sequence[Expression]) -> Expression:
-    needed: Type = Scalar.CHARARRAY if function == "matches" else UNTYPED
-    type_ = reduce(common_type, (value.type for value in values), needed)
-    if function in ("lt", "le", "gt", "ge") and (not isinstance(type_, Scalar) or type_ is BOOLEAN):
-        raise Mismatch(f"a {kind_of(type_)} can only be tested for equality")
-    if function == "matches" and isinstance(values[1], plan.Template) and len(values[1].parts) == 1:
-        compile_pattern(values[1].parts[0])
-    return Call(
-        BOOLEAN,
-        function,
-        tuple(cast_to(value, type_) if isinstance(type_, Scalar) else value for value in values),
-    )
-
-
-def _case_test(subject: Node | None, when: Node, scope: Scope) -> Expression:
-    return (
-        _compared("eq", [resolve(subject, scope), resolve(when, scope)])
-        if subject
-        else condition(when, scope)
-    )
-
-
-def _choice(branches: list[tuple[Expression, Expression]], otherwise: Expression) -> Expression:
-    values = [*(value for _, value in branches), otherwise]
-    type_ = reduce(common_type, (value.type for value in values))
-    # A bag or tuple written without fields, such as {()}, has nothing to cast.
-    *thens, result = (
-        value if getattr(value.type, "fields", None) == () and not is_null(value) else cast_to(value, type_)
-        for value in values
-    )
-    for (test, _), then in zip(reversed(branches), reversed(thens), strict=True):
-        result = Conditional(type_, test, then, result)
-    return result
-
-
-def _call(name: Token, arguments: list[Expression], scope: Scope) -> Expression:
-    context = scope.context
-    function = context.named_function(name)
-    builtin = builtin_name(function.class_name)
-    if builtin and not context.hooks.replaces(function.name) and (builtin == "TOP" or not function.arguments):
-        options = [plan.Template(Scalar.CHARARRAY, (argument,)) for argument in function.arguments]
-        return call_builtin(builtin, [*arguments, *options])
-    hook = context.hook(function, "function", offset_of(name))
-    returns = hook.returns
-    return plan.HookCall(
-        returns.type if returns else UNTYPED,
-        hook,
-        tuple(arguments),
-        name=name_of(returns) if returns else None,
-    )
+def _is_one_field(bag: Expression) -> bool:
+    """Whether a bag has one field, however many the relation that it comes from may get."""
+    match bag:
+        case nodes.Nested(relation=nodes.Select(fields=[_])) | nodes.Projection(keys=[_]):
+            return True
+        case nodes.Nested(relation=step) if len(step.inputs) == 1:
+            return _is_one_field(step.inputs[0].expressions[0])
+    return False

@@ -1,121 +1,83 @@
-"""Resolves GENERATE: its items, FLATTEN and AS."""
+"""Plans what a FOREACH generates: its items, FLATTEN and AS."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from pigjson._schema.types import BagType, Field, MapType, Scalar, TupleType
-from pigjson.latin._planning import plan
-from pigjson.latin._planning.expressions import resolve, resolve_all
-from pigjson.latin._planning.plan import Expression, Fields, Item, Relation, Variable
+from pigjson._errors import PlanError
+from pigjson._schema.types import BagType, Field, TupleType, with_names
+from pigjson.latin._planning.context import blaming
+from pigjson.latin._planning.expressions import value_of, values_of
 from pigjson.latin._planning.scope import Scope
-from pigjson.latin._planning.typing import (
-    UNTYPED,
-    Mismatch,
-    cast_to,
-    declared_fields,
-    make_fields,
-    name_of,
-    origin_of,
-    plain,
-    prefixed,
-)
-from pigjson.latin._syntax.parser import Node, offset_of, schema_of
-from pigjson.latin._syntax.text import Refusal
-from pigjson.latin.runtime._values import short_names
+from pigjson.latin._syntax import tree
+from pigjson.latin._syntax.places import StatementError
+from pigjson.relations._plan import expressions as build
+from pigjson.relations._plan import nodes, steps
+from pigjson.relations._plan.nodes import Expression, Item, Step
+from pigjson.relations._plan.types import Fields, declared_fields, fields_in, name_of, prefixed, short_name
 
 
-class _Generated(NamedTuple):
-    item: Item
-    #: Its fields as they come, under their final names; and with the types that AS wants.
-    fields: Fields
-    wanted: Fields
-
-
-def generate(node: Node, scope: Scope, variables: tuple[Variable, ...] = ()) -> Relation:
-    parts: list[_Generated] = []
+def generate(parts: Sequence[tree.Item], scope: Scope) -> nodes.Select:
+    items: list[Item] = []
     names: set[str] = set()
-    for item in node.children:
-        try:
-            new = list(_items(item, scope))
-        except Mismatch as mismatch:
-            raise Refusal(offset_of(item), str(mismatch)) from None
-        for name in (field.name for part in new for field in part.wanted or () if field.named):
-            if name in names:
-                raise Refusal(offset_of(item), f"there are two fields called {name}; rename one with AS")
-            names.add(name)
-        parts += new
-    items = tuple(part.item for part in parts)
-    if any(part.fields is None for part in parts):
-        slots = ", ".join(
-            " ".join(short_names(part.fields))
-            if part.fields
-            else "*" + (part.item.value.name or "").rpartition("::")[2]
-            for part in parts
-        )
-        open_names = slots if plan.lacks_schema([scope.input, items]) else None
-        return plan.Foreach(None, scope.input, items, variables, open_names)
-    fields = make_fields(each for part in parts for each in prefixed(None, part.fields or ()))
-    wanted = make_fields(each for part in parts for each in prefixed(None, part.wanted or ()))
-    foreach = plan.Foreach(fields, scope.input, items, variables)
-    return foreach if plain(TupleType(fields)) == plain(TupleType(wanted)) else plan.Conform(wanted, foreach)
+    for part in parts:
+        with blaming(part.token):
+            new = _flattened(part, scope) if part.is_flattened else _plain(part, scope)
+            for field in (field for item in new for field in item.fields or () if field.named):
+                if field.name in names:
+                    raise PlanError(f"there are two fields called {field.name}; rename one with AS")
+                names.add(field.name)
+        items += new
+    return steps.select(scope.input, items)
 
 
-def _is_vague(value: Expression, scope: Scope) -> bool:
-    """Whether a UDF that hasn't declared its result may have made this untyped value."""
-    if isinstance(value, plan.HookCall):
-        return not value.hook.returns
-    hooks = (part for part in plan.walk([scope.input]) if isinstance(part, plan.Hook))
-    return isinstance(value, plan.Member) and any(hook.file is None for hook in hooks)
+def _plain(part: tree.Item, scope: Scope) -> list[Item]:
+    if part.token.kind == "parameter":  # even a survey can't guess which fields it stands for
+        for error in scope.context.script.parameters.lacking(part.token.text):
+            raise StatementError(*error)
+    declared = part.schema.fields if part.schema else None
+    values = values_of([part.value], scope)
+    if isinstance(values[0], nodes.RestOfRow):
+        return [steps.flattened(values[0], declared)]
+    if declared and len(values) > 1:
+        _note_renames(values, declared, part, scope, "through AS")
+    return _as_items(values, with_names((value.name, value.type) for value in values), declared)
 
 
-def _items(node: Node, scope: Scope) -> Iterator[_Generated]:
-    value_node, schema = node.children
-    declared = schema_of(schema, scope.context.plan.parameters) if schema else None
-    if value_node.data == "flatten":
-        yield _flattened(resolve(value_node.children[0], scope), declared, scope, offset_of(node))
-        return
-    values = resolve_all([value_node], scope)
-    if isinstance(values[0], plan.CurrentRow):
-        yield _flattened(values[0], declared, scope, offset_of(node))
-        return
-    fields = make_fields((value.name, value.type, value.origin) for value in values)
-    if declared:
-        _note_renames(declared, fields if len(values) > 1 else (), scope, offset_of(node), "through AS")
-        fields = declared_fields(declared, fields)
-    for value, field in zip(values, fields, strict=True):
-        yield _Generated(Item(cast_to(value, field.type)), (field,), (field,))
+def _as_items(values: Sequence[Expression], natural: tuple[Field, ...], declared: Fields) -> list[Item]:
+    fields = declared_fields(declared, natural) if declared else natural
+    pairs = zip(values, fields, strict=True)
+    return [steps.item(build.cast(value, field.type), name_of(field)) for value, field in pairs]
 
 
-def _flattened(value: Expression, declared: Fields, scope: Scope, offset: int) -> _Generated:
-    fields: Fields
-    match value.type:
-        case TupleType(inner) | BagType(inner):
-            fields = make_fields(prefixed(value.name, inner)) or None
-        case MapType(value_type):
-            fields = make_fields(
-                prefixed(value.name, [Field("key", Scalar.CHARARRAY), Field("value", value_type or UNTYPED)])
-            )
-        case Scalar.BYTEARRAY if declared or _is_vague(value, scope):
-            fields = None
-        case _:
-            fields = make_fields([(value.name, value.type, value.origin)])
-    wanted = fields
-    if declared:
-        fields = fields or make_fields((None, UNTYPED, None) for _ in declared)
-        _note_renames(declared, fields, scope, offset, "through FLATTEN ... AS")
-        wanted = declared_fields(declared, fields)
-        fields = make_fields(
-            (name_of(new), old.type, origin_of(old)) for new, old in zip(wanted, fields, strict=True)
-        )
-    is_flattened = not isinstance(value.type, Scalar) or value.type is UNTYPED
-    return _Generated(Item(value, is_flattened, len(fields) if fields else None), fields, wanted)
+def _is_compound_key(value: Expression, input: Step) -> bool:
+    """Whether a value is the `group` of a GROUP by several keys."""
+    is_key = isinstance(value, nodes.Column) and value.position == 0
+    return is_key and isinstance(input, nodes.Group) and len(input.sides[0].keys) > 1
+
+
+def _flattened(part: tree.Item, scope: Scope) -> list[Item]:
+    value = value_of(part.value, scope)
+    declared = part.schema.fields if part.schema else None
+    fields = fields_in(value.type)
+    members = [build.member(value, position) for position in range(len(fields))]
+    if declared and len(members) > 1:
+        _note_renames(members, declared, part, scope, "through FLATTEN ... AS")
+
+    # AS goes by position. Taking the fields out one by one lets the translation go by name.
+    has_sure_fields = bool(fields) and not value.may_stray
+    is_tuple = isinstance(value.type, TupleType) and isinstance(value, nodes.Column | nodes.Member)
+    if is_tuple and (_is_compound_key(value, scope.input) or (declared and has_sure_fields)):
+        return _as_items(members, prefixed(value.name, fields), declared)
+    is_bag = isinstance(value.type, BagType) and isinstance(value, nodes.Column | nodes.Nested)
+    if is_bag and has_sure_fields and declared and all(field.named for field in declared):
+        value = build.project(value, range(len(fields)))
+    return [steps.flattened(value, declared, is_open=scope.input.has_open_names)]
 
 
 def _note_renames(
-    declared: tuple[Field, ...], fields: tuple[Field, ...], scope: Scope, offset: int, how: str
+    values: Sequence[Expression], declared: Sequence[Field], part: tree.Item, scope: Scope, how: str
 ) -> None:
-    for new, old in zip(declared, fields, strict=False):
-        if len(fields) > 1 and new.named and new.name != old.name.rpartition("::")[2]:
-            scope.context.note_read_by_position(origin_of(old), offset, f"{how} {new.name}")
+    for value, field in zip(values, declared, strict=False):
+        if field.named and field.name != short_name(value.name or ""):
+            scope.note_read_by_position(value, part.token, f"{how} {field.name}")

@@ -1,284 +1,197 @@
-"""Resolves the relational operators, at the top of a script and inside a FOREACH block."""
+"""Plans the relational operators, at the top of a script and inside the block of a FOREACH."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from functools import reduce
-from typing import Any
+from typing import assert_never
 
 import attrs
 
-from pigjson._schema.types import BagType, Field, Scalar, TupleType, Type, kind_of
-from pigjson.latin._planning import plan
-from pigjson.latin._planning.context import Context
-from pigjson.latin._planning.expressions import NULL, condition, resolve, resolve_all
+from pigjson._errors import PlanError
+from pigjson._schema.types import Field
+from pigjson.latin._planning import combining
+from pigjson.latin._planning.classes import Named
+from pigjson.latin._planning.context import Context, blaming
+from pigjson.latin._planning.expressions import condition_of, value_of, values_of
 from pigjson.latin._planning.generate import generate
-from pigjson.latin._planning.plan import Expression, Fields, Keyed, Relation, SortKey
 from pigjson.latin._planning.scope import Scope
-from pigjson.latin._planning.storage import resolve_load
-from pigjson.latin._planning.typing import (
-    NUMBERS,
-    UNTYPED,
-    Mismatch,
-    cast_to,
-    common_fields,
-    common_type,
-    fields_for,
-    make_fields,
-    plain,
-    prefixed,
-)
-from pigjson.latin._syntax.parser import Node, offset_of
-from pigjson.latin._syntax.text import Refusal
+from pigjson.latin._planning.storage import plan_load, with_named_map
+from pigjson.latin._syntax import tree
+from pigjson.latin._syntax.places import StatementError
+from pigjson.relations._functions import FUNCTIONS
+from pigjson.relations._plan import calls, nodes, steps
+from pigjson.relations._plan import expressions as build
+from pigjson.relations._plan.interfaces import UserCode
+from pigjson.relations._plan.nodes import Expression, Keyed, SortKey, Step
+from pigjson.relations._plan.types import UNTYPED
+from pigjson.relations._storages.user import fields_under
 
-_HINTS = ("parallel", "partition")
-_NESTED = ("filter", "order", "distinct", "limit", "cross", "foreach")
-
-
-def without_hints(children: Sequence[Any]) -> list[Any]:
-    """How the cluster shared out the work makes no difference to the result."""
-    return [child for child in children if getattr(child, "data", None) not in _HINTS]
+_DIMENSIONS = {"cube": "CubeDimensions", "rollup": "RollupDimensions"}
 
 
 @attrs.frozen
 class Operators:
     context: Context
-    #: Inside a FOREACH block, the block's scope.
+    #: What the statement's result is called.
+    alias: str = ""
+    #: Inside the block of a FOREACH, the block's scope.
     block: Scope | None = None
 
-    def resolve(self, node: Node, alias: str = "") -> Relation:
-        try:
-            return self._resolve(node, alias)
-        except Mismatch as mismatch:
-            raise Refusal(offset_of(node), str(mismatch)) from None
+    def plan(self, node: tree.Relation) -> Step:
+        with blaming(node.token):
+            return self._plan(node)
 
-    def scope(self, node: Node) -> Scope:
-        """As in Pig, a nested operator sees its own bag and the block's aliases, but no outer field."""
-        return Scope(self.context, self.resolve(node), dict(self.block.locals) if self.block else {})
+    def scope(self, node: tree.Relation) -> Scope:
+        return Scope(self.context, self.plan(node), outer=self.block)
 
-    def _resolve(self, node: Node, alias: str) -> Relation:
-        match node.data, without_hints(node.children):
-            case "alias", [name]:
-                return self.context.relation(str(name), offset_of(name))
-            case "bag", [value] if self.block:
-                bag = resolve(value, self.block)
-                if not isinstance(bag.type, BagType) and bag.type is not UNTYPED:
-                    raise Mismatch(f"expected a bag, found {kind_of(bag.type)}")
-                return plan.FromBag(getattr(bag.type, "fields", None) or None, bag)
-            case "load", _:
-                return resolve_load(node, self.context, alias)
-            case "foreach", [input, body]:
-                return (
-                    _block(body, self.scope(input))
-                    if body.data == "block"
-                    else generate(body, self.scope(input))
+    def _plan(self, node: tree.Relation) -> Step:
+        match node:
+            case tree.Alias():
+                return self.context.relation(node.token)
+            case tree.Bag():
+                assert self.block
+                return steps.bag_rows(
+                    value_of(node.value, self.block), is_open=self.block.input.has_open_names
                 )
-            case "filter", [input, test]:
-                scope = self.scope(input)
-                return plan.Filter(scope.input.fields, scope.input, condition(test, scope))
-            case "distinct", [input]:
-                relation = self.resolve(input)
-                return plan.Distinct(relation.fields, relation)
-            case "limit" | "sample", [input, amount]:
-                return self._part(node.data, self.resolve(input), amount)
-            case "order", [input, keys]:
-                scope = self.scope(input)
-                return plan.Order(scope.input.fields, scope.input, _sort_keys(keys, scope))
-            case "rank", [input, keys, dense]:
-                scope, rank = self.scope(input), (f"rank_{_alias_of(input)}", Scalar.LONG, None)
-                fields = scope.input.fields and make_fields([rank, *prefixed(None, scope.input.fields)])
-                return plan.Rank(
-                    fields, scope.input, _sort_keys(keys, scope) if keys else (), dense is not None
+            case tree.Load():
+                return plan_load(node, self.context, self.alias)
+            case tree.Foreach():
+                return with_named_map(self._foreach(node))
+            case tree.Filter():
+                scope = self.scope(node.input)
+                return with_named_map(steps.filter_(scope.input, condition_of(node.condition, scope)))
+            case tree.Distinct():
+                return steps.distinct(self.plan(node.input))
+            case tree.Limit():
+                return steps.limit(self.plan(node.input), self._amount(node.count))
+            case tree.Sample():
+                return steps.sample(self.plan(node.input), self._amount(node.share))
+            case tree.Order():
+                scope = self.scope(node.input)
+                return steps.order(scope.input, _sort_keys(node.keys, scope))
+            case tree.Rank():
+                scope, name = self.scope(node.input), f"rank_{self._alias_of(node.input) or 'null'}"
+                return steps.rank(scope.input, _sort_keys(node.keys, scope), node.is_dense, name)
+            case tree.Group():
+                return self._group(node)
+            case tree.Join():
+                return self._join(node)
+            case tree.Cross():
+                self._check_distinct(node.inputs)
+                return steps.cross(
+                    [Keyed(self.plan(each), (), True, self._alias_of(each)) for each in node.inputs]
                 )
-            case "group", [*inputs, _]:
-                return self._group(inputs)
-            case "join", [*inputs, _]:
-                return self._join(inputs)
-            case "cross", inputs:
-                relations = tuple(map(self.resolve, inputs))
-                return plan.Cross(_side_by_side(inputs, relations), relations)
-            case "union", [onschema, *inputs]:
-                _check_distinct(inputs)
-                relations = tuple(map(self.resolve, inputs))
-                return _union(relations) if onschema is None else self._union_on_schema(relations)
-        raise Refusal(offset_of(node), "a STORE gives no relation")
+            case tree.Union():
+                return combining.union([self.plan(each) for each in node.inputs], node.is_on_schema)
+            case tree.Cube():
+                return self._cube(node)
+            case tree.Stream():
+                input, code = self.plan(node.input), stream_code(node, self.context, self.alias)
+                return nodes.Stream(
+                    fields_under(code, (node.schema and node.schema.fields) or None), input, code
+                )
+        assert_never(node)
 
-    def _part(self, kind: str, input: Relation, node: Node) -> Relation:
+    def _foreach(self, node: tree.Foreach) -> nodes.Select:
+        scope = self.scope(node.input)
+        for local in node.locals:
+            name = local.token.text
+            if isinstance(local.value, tree.Relation):
+                value: Expression = steps.nested(Operators(self.context, block=scope).plan(local.value), name)
+            else:
+                value = value_of(local.value, scope)
+                if isinstance(value, nodes.Projection) and isinstance(scope.input, nodes.Group):
+                    value = nodes.renamed(value, name)
+                elif isinstance(
+                    value, nodes.Projection
+                ):  # Pig makes this an operator too, so null becomes empty
+                    rows = steps.bag_rows(value.bag, is_open=scope.input.has_open_names)
+                    picked = [build.column(rows, key) for key in value.keys]
+                    items = map(nodes.Item, picked, ((field,) for field in build.fields_for(picked)))
+                    value = steps.nested(steps.select(rows, list(items)), name)
+            scope.locals[name] = value
+            self.context.script.local_names.setdefault(nodes.uncast(value), name)
+        select = generate(node.items, scope)
+        self.context.block_types[select] = {name: value.type for name, value in scope.locals.items()}
+        return select
+
+    def _amount(self, node: tree.Expression) -> Expression:
+        if self.block:
+            return build.outer(value_of(node, self.block))
         # At the top of a script there is no row, so only constants and scalars make sense.
-        scope = self.block or Scope(self.context, Relation((Field("", UNTYPED, named=False),)))
-        amount = resolve(
-            node.children[0] if node.data == "parenthesized" and len(node.children) == 1 else node, scope
-        )
-        if not self.block and any(isinstance(part, plan.CurrentRow) for part in plan.own_parts([amount])):
-            raise Mismatch(f"{kind.upper()} takes a constant or a scalar, not a field")
-        if amount.type not in (UNTYPED, *(NUMBERS[:2] if kind == "limit" else NUMBERS)):
-            raise Mismatch(f"{kind.upper()} can't take a {kind_of(amount.type)}")
-        if kind == "limit":
-            return plan.Limit(input.fields, input, cast_to(amount, Scalar.LONG))
-        return plan.Sample(input.fields, input, cast_to(amount, Scalar.DOUBLE))
+        return value_of(node, Scope(self.context, nodes.Values((Field("", UNTYPED, named=False),), ())))
 
-    def _keyed(self, inputs: Sequence[Node], required: Sequence[bool]) -> tuple[Keyed, ...]:
-        """The inputs of a GROUP or JOIN, their keys cast to common types."""
-        _check_distinct([each.children[0] for each in inputs])
-        scopes = [self.scope(each.children[0]) for each in inputs]
-        keys = [
-            _keys(without_hints(each.children)[1], scope) for each, scope in zip(inputs, scopes, strict=True)
+    def _keyed(self, side: tree.Keyed, is_required: bool) -> Keyed:
+        scope = self.scope(side.input)
+        keys = [build.constant("all")] if side.keys is None else values_of(side.keys, scope)
+        return Keyed(scope.input, tuple(keys), is_required, self._alias_of(side.input))
+
+    def _group(self, node: tree.Group) -> nodes.Group:
+        self._check_distinct([side.input for side in node.sides])
+        sides = [self._keyed(side, side.side == "inner") for side in node.sides]
+        # Pig makes up a name for the bag of a relation that is written inline.
+        return steps.group(
+            [attrs.evolve(side, alias=side.alias or f"bag_{n}") for n, side in enumerate(sides)]
+        )
+
+    def _join(self, node: tree.Join) -> Step:
+        self._check_distinct([side.input for side in node.sides])
+        first, *others = node.sides
+        if not others:
+            raise PlanError("a JOIN has at least two inputs")
+        is_outer = first.side in ("left", "right", "full") and len(others) == 1
+        if (first.side and not is_outer) or any(side.side for side in others):
+            raise PlanError("an outer JOIN has two inputs, and LEFT, RIGHT or FULL after the first")
+        left = self._keyed(first, is_required=first.side not in ("right", "full"))
+        return combining.join(
+            [left, *(self._keyed(side, first.side not in ("left", "full")) for side in others)]
+        )
+
+    def _cube(self, node: tree.Cube) -> nodes.Group:
+        scope = self.scope(node.input)
+        dimensions = [
+            calls.call(FUNCTIONS[_DIMENSIONS[kind]], values_of(parts, scope))
+            for kind, parts in node.dimensions
         ]
-        if len(set(map(len, keys))) > 1:
-            raise Mismatch("the inputs have different numbers of keys")
-        types: list[Type] = [
-            reduce(common_type, (key.type for key in column)) for column in zip(*keys, strict=True)
-        ]
-        return tuple(
-            Keyed(scope.input, tuple(map(cast_to, own, types)), is_required)
-            for scope, own, is_required in zip(scopes, keys, required, strict=True)
+        repeated = steps.with_dimensions(scope.input, dimensions)
+        count = sum(len(each.arguments) for each in dimensions)
+        return steps.group(
+            [Keyed(repeated, tuple(build.column(repeated, key) for key in range(count)), False, "cube")]
         )
 
-    def _group(self, inputs: Sequence[Node]) -> Relation:
-        keyed = self._keyed(inputs, [_side(each) == "inner" for each in inputs])
-        keys = keyed[0].keys
-        key = (
-            ("group", keys[0].type, keys[0].origin)
-            if len(keys) == 1
-            else ("group", TupleType(fields_for(keys)), None)
-        )
-        bags = [
-            (_alias_of(node.children[0]), BagType(each.relation.fields or ()), None)
-            for node, each in zip(inputs, keyed, strict=True)
-        ]
-        return plan.Group(make_fields([key, *bags]), keyed)
-
-    def _join(self, inputs: Sequence[Node]) -> Relation:
-        side = _side(inputs[0])
-        if (
-            any(map(_side, inputs[1:]))
-            or side not in ("", "left", "right", "full")
-            or (side and len(inputs) > 2)
-        ):
-            raise Mismatch("an outer JOIN has two inputs, and LEFT, RIGHT or FULL after the first")
-        keyed = self._keyed(
-            inputs, [side not in ("right", "full"), *[side not in ("left", "full")] * (len(inputs) - 1)]
-        )
-        if any(each.relation.fields is None and not each.is_required for each in keyed):
-            raise Mismatch("an outer JOIN needs the schema of the input that it fills with nulls")
-        return plan.Join(
-            _side_by_side([each.children[0] for each in inputs], [each.relation for each in keyed]), keyed
-        )
-
-    def _union_on_schema(self, inputs: Sequence[Relation]) -> Relation:
-        columns: list[tuple[str, Type, dict[Relation, int]]] = []
-        for input in inputs:
-            if input.fields is None or not all(field.named for field in input.fields):
-                raise Mismatch("UNION ONSCHEMA needs a name for every field")
-            for position, field in enumerate(input.fields):
-                free = [
-                    at
-                    for at, (name, _, sources) in enumerate(columns)
-                    if input not in sources and _is_same_name(name, field.name)
-                ]
-                if not free:
-                    columns.append((field.name, field.type, {input: position}))
-                    continue
-                at = next((at for at in free if columns[at][0] == field.name), free[0])
-                name, type_, sources = columns[at]
-                columns[at] = (
-                    min(name, field.name, key=len),
-                    common_type(type_, field.type),
-                    {**sources, input: position},
-                )
-        fields, aligned = make_fields((name, type_, None) for name, type_, _ in columns), []
-        for input in inputs:
-            scope = Scope(self.context, input)
-            values = (
-                cast_to(scope.member_at(scope.row, sources[input], 0) if input in sources else NULL, type_)
-                for _, type_, sources in columns
-            )
-            aligned.append(plan.Foreach(fields, input, tuple(map(plan.Item, values))))
-        return plan.Union(fields, tuple(aligned))
-
-
-def _block(node: Node, scope: Scope) -> Relation:
-    *assignments, last = node.children
-    variables = []
-    for alias, value_node in (assignment.children for assignment in assignments):
-        if value_node.data in _NESTED:
-            relation = Operators(scope.context, scope).resolve(value_node)
-            value: Expression = plan.Nested(BagType(relation.fields or ()), relation, name=str(alias))
-        else:
-            value = resolve(value_node, scope)
-            if isinstance(value, plan.Projection):  # Pig makes this an operator too, so null becomes empty
-                bag = plan.FromBag(getattr(value.type, "fields", None), value)
-                value = plan.Nested(value.type, bag, name=str(alias))
-        variables.append(plan.Variable(str(alias), value))
-        scope.locals[alias] = plan.Local(value.type, variables[-1], name=value.name, origin=value.origin)
-    return generate(last, scope, tuple(variables))
-
-
-def _sort_keys(node: Node, scope: Scope) -> tuple[SortKey, ...]:
-    return tuple(
-        SortKey(value, direction is not None and direction.children[0].lower() == "desc")
-        for column, direction in (key.children for key in node.children)
-        for value in resolve_all([column], attrs.evolve(scope, locals={}))
-    )
-
-
-def _keys(node: Node, scope: Scope) -> list[Expression]:
-    if node.data == "all":
-        return [plan.Template(Scalar.CHARARRAY, ("all",))]
-    keys = resolve_all(node.children if node.data == "parenthesized" else [node], scope)
-    if not keys or any(isinstance(key.type, BagType) for key in keys):
-        raise Refusal(offset_of(node), "a key can't be a bag, or empty")
-    return keys
-
-
-def _side(input: Node) -> str:
-    return str(input.children[-1].children[0]).lower() if input.children[-1] else ""
-
-
-def _alias_of(node: Node) -> str | None:
-    """None for a relation that is written inline."""
-    node = node.children[0] if node.data == "bag" else node
-    return (
-        str(node.children[0])
-        if node.data in ("alias", "column") and node.children[0].type == "NAME"
-        else None
-    )
-
-
-def _check_distinct(inputs: Sequence[Node]) -> None:
-    aliases = list(map(_alias_of, inputs))
-    for position, alias in enumerate(aliases):
-        if alias and alias in aliases[:position]:
-            raise Refusal(
-                offset_of(inputs[position]), f"{alias} is an input twice; give a copy another alias"
-            )
-
-
-def _side_by_side(nodes: Sequence[Node], inputs: Sequence[Relation]) -> Fields:
-    _check_distinct(nodes)
-    if any(input.fields is None for input in inputs):
+    def _alias_of(self, node: tree.Relation) -> str | None:
+        """Give the name that prefixes an input's fields. A relation that is written inline has none."""
+        match node:
+            case tree.Alias():
+                return alias if (alias := self.context.alias(node.token)).isidentifier() else None
+            case tree.Bag() if self.block:
+                return value_of(node.value, self.block).name
         return None
-    return make_fields(
-        each
-        for node, input in zip(nodes, inputs, strict=True)
-        for each in prefixed(_alias_of(node), input.fields or ())
-    )
+
+    def _check_distinct(self, inputs: Sequence[tree.Relation]) -> None:
+        aliases = [self._alias_of(each) for each in inputs]
+        for position, alias in enumerate(aliases):
+            if alias and alias in aliases[:position]:
+                raise StatementError(
+                    inputs[position].token.place, f"{alias} is an input twice; give a copy another alias"
+                )
 
 
-def _is_same_name(left: str, right: str) -> bool:
-    return left == right or left.endswith(f"::{right}") or right.endswith(f"::{left}")
+def _sort_keys(keys: Sequence[tree.SortKey], scope: Scope) -> list[SortKey]:
+    return [SortKey(value, key.is_descending) for key in keys for value in values_of([key.column], scope)]
 
 
-def _union(inputs: tuple[Relation, ...]) -> Relation:
-    schemas = [input.fields or () for input in inputs]
-    if not all(schemas) or len(set(map(len, schemas))) > 1:
-        return plan.Union(None, inputs)
-    fields = reduce(common_fields, schemas)
-    is_like = plain(TupleType(fields)).__eq__
-    return plan.Union(
-        fields,
-        tuple(
-            input if is_like(plain(TupleType(input.fields or ()))) else plan.Conform(fields, input)
-            for input in inputs
-        ),
-    )
+def stream_code(node: tree.Stream, context: Context, alias: str) -> UserCode:
+    """Find the function that stands in for a program.
+
+    It has the program's alias, or else that of the result.
+    """
+    if node.program.kind == "name":
+        named = context.classes.named(node.program.text)
+    else:
+        name = re.sub(r"^macro_\w+?_(\w+)_\d+$", r"\1", alias) if alias.isidentifier() else "stream"
+        named = Named(name, context.script.parameters.filled(node.program.text))
+    code = context.classes.resolve(named, "stream", node.token.place)
+    assert isinstance(code, UserCode)
+    return code

@@ -1,156 +1,242 @@
-"""Plans a script, statement by statement, and lists all that is in the way."""
+"""Plans a script, statement by statement. An error in one statement doesn't hide those in the others."""
 
 from __future__ import annotations
 
-import re
-from collections import Counter
-from collections.abc import Iterator
-
-from lark import Token
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import pairwise
+from typing import assert_never
 
 from pigjson._errors import UsageError
-from pigjson._schema.grammar import KEYWORDS
-from pigjson._schema.types import Scalar
-from pigjson.latin._planning import plan
-from pigjson.latin._planning.commands import resolve_command
-from pigjson.latin._planning.context import Broken, Context, Options
-from pigjson.latin._planning.expressions import condition
-from pigjson.latin._planning.hooks import Hooks
-from pigjson.latin._planning.operators import Operators, without_hints
-from pigjson.latin._planning.plan import Action, Assign, Call, LoadSite, Plan
-from pigjson.latin._planning.storage import resolve_store
+from pigjson.latin._planning.classes import Named
+from pigjson.latin._planning.commands import alias_in, plan_command
+from pigjson.latin._planning.context import Context, Unplanned, UsesUnplanned, blaming
+from pigjson.latin._planning.expressions import condition_of
+from pigjson.latin._planning.operators import Operators, stream_code
+from pigjson.latin._planning.options import Options
+from pigjson.latin._planning.script import BlockedOutput, CodeKind, Origin, Read, Script, Store, Text, code_in
+from pigjson.latin._planning.storage import plan_store
+from pigjson.latin._syntax import tree
+from pigjson.latin._syntax.expansion import Expander, Statement
 from pigjson.latin._syntax.parameters import Parameters
-from pigjson.latin._syntax.parser import Node, offset_of, parse
-from pigjson.latin._syntax.statements import Expander, Statement
-from pigjson.latin._syntax.text import COMMENT, STRING, Refusal, Remark, read_script
+from pigjson.latin._syntax.places import Message, StatementError, read_script
+from pigjson.latin._syntax.tokens import Token
+from pigjson.relations._plan import steps
+from pigjson.relations._plan.interfaces import UserCode
+from pigjson.relations._plan.nodes import Step
+from pigjson.relations._plan.walking import needs_of
+from pigjson.relations._storages.json import JsonInput
 
-_WORDS = re.compile(rf"{COMMENT}|{STRING}|(\w+)", re.DOTALL)
-_MADE = re.compile(r"^(\w+)\s*=|(\w+)\s+(?:if|otherwise)\b", re.IGNORECASE)
+
+def plan_script(path: str, options: Options, earlier: Sequence[Script] = ()) -> Script:
+    """Plan the script in a file. What can't be translated is in the result's `errors`.
+
+    Args:
+        earlier: Scripts that run before it. A LOAD of what they store gets its schema from them.
+    """
+    script = Script(path, options, Parameters(options.params))
+    script.earlier_stores = [store for each in earlier for store in each.stores()]
+    expander, planner = Expander(script.parameters), _Planner(script)
+    for statement in expander.script(read_script(path)):
+        planner.plan(statement)
+    planner.finish()
+    script.files += expander.files
+    return script
 
 
-def make_plan(path: str, options: Options) -> Plan:
-    """What can't be translated is in the plan's `errors`."""
-    script = read_script(path)
-    result = Plan(path, Parameters(options.params))
-    context = Context(result, options, Hooks(options.udfs), script)
-    feeders: dict[str, list[LoadSite]] = {}
-    for statement in Expander(result.parameters, result.errors).statements(script):
-        if re.fullmatch(r"quit\s*;?", statement.text.text, re.IGNORECASE):
-            break
-        context.statement, known_sites = statement.text, len(result.sites)
-        actions = _attempt(statement, context)
-        result.steps.append(plan.Step(statement.text.as_written, statement.text.place(), actions or []))
-        _trace_use(statement, actions, list(result.sites.values())[known_sites:], feeders)
-    aliases = {
-        site.alias
-        for site in result.sites.values()
-        if not site.load or getattr(site.load.loader, "name", "") == "JsonLoader"
-    }
+def check_keys(scripts: list[Script], options: Options) -> None:
+    """Refuse a `--key` that is about no JsonLoader."""
+    reads = [read for script in scripts for read in script.reads]
+    aliases = {read.alias for read in reads if not read.step or isinstance(read.step.loader, JsonInput)}
     for name in options.keys:
         if name.partition(".")[0] not in aliases or "." not in name:
             known = ", ".join(sorted(aliases)) or "none"
             raise UsageError(f"--key {name}: write ALIAS.FIELD=KEY; the aliases of JsonLoaders are {known}")
-    return result
 
 
-def _attempt(statement: Statement, context: Context) -> list[Action] | None:
-    text = statement.text
-    try:
-        if statement.kind != "latin":
-            return resolve_command(context) if statement.kind == "command" else []
-        if re.match(r"define\s+\w+\s*`", text.text, re.IGNORECASE):
-            return [plan.Skip("a program for STREAM is never run")]
-        return list(_actions(parse(text.text, context.plan.parameters), context))
-    except Refusal as refusal:
-        context.plan.errors.append(Remark(text.place(refusal.offset), refusal.message))
-    except RecursionError:
-        context.plan.errors.append(Remark(text.place(), "the statement nests too deep; split it in two"))
-    except Broken:
-        pass
-    # What uses these isn't blamed as well. A missing semicolon may have run several statements together.
-    made = [
-        *map("".join, _MADE.findall(text.text)),
-        *re.findall(r"^\s*(\w+)\s*=[^=]", text.text, re.MULTILINE),
-    ]
-    context.relations.update(dict.fromkeys(made))
-    return None
+class _Planner:
+    def __init__(self, script: Script) -> None:
+        self._script = script
+        self._context = Context(script)
+        #: Errors in relations. They count only if an output needs the relation.
+        self._errors_in_relations: list[Message] = []
 
-
-def _actions(tree: Node, context: Context) -> Iterator[Action]:
-    operators = Operators(context)
-
-    def assign(alias: Token, relation: plan.Relation) -> Assign:
-        if alias.lower() in KEYWORDS:
-            raise Refusal(offset_of(alias), f"{alias} is a keyword, so it can't be an alias")
-        context.relations[str(alias)] = relation
-        return Assign(str(alias), relation)
-
-    match tree.data, without_hints(tree.children):
-        case "assignment", [_, operator] if operator.data == "store":
-            yield resolve_store(operator, operators.resolve(operator.children[0]), context)
-        case "assignment", [None, operator]:
-            raise Refusal(0, "this relation needs an alias")
-        case "assignment", [alias, operator]:
-            yield assign(alias, operators.resolve(operator, str(alias)))
-        case "realias", [alias, other]:
-            yield assign(alias, context.relation(str(other), offset_of(other)))
-        case "define", [alias, function]:
-            context.defined[str(alias)] = context.function(function)._replace(name=str(alias))
-        case "assertion", [input, test, message]:
-            scope = operators.scope(input)
-            checked = plan.Assert(
-                scope.input.fields,
-                scope.input,
-                condition(test, scope),
-                context.text(message) if message else "",
+    def plan(self, statement: Statement) -> None:
+        self._context.statement = statement
+        self._script.statements[statement] = []
+        if isinstance(statement.syntax, Message):
+            self._script.errors.append(statement.syntax)
+            self._give_up(statement, None)
+            return
+        try:
+            self._plan(statement.syntax)
+        except StatementError as error:
+            self._give_up(statement, error.message)
+        except RecursionError:
+            self._give_up(
+                statement, Message(statement.place, "the statement nests too deep; split it in two")
             )
-            if input.data != "alias":
-                raise Refusal(offset_of(input), "ASSERT takes an alias")
-            yield assign(input.children[0], checked)
-        case "split", [input, *branches]:
-            scope, tests = operators.scope(input), list[plan.Expression]()
-            for branch in branches:
-                alias, detail = branch.children
-                tests.append(
-                    condition(detail, scope)
-                    if branch.data == "branch"
-                    else _otherwise(tests, keeps_nulls=detail is not None)
+        except UsesUnplanned:
+            self._give_up(statement, None)
+
+    def finish(self) -> None:
+        script, missing = self._script, self._context.classes.missing
+        if not script.has_outputs:  # then all of it is translated, so all of it counts
+            script.errors += self._errors_in_relations
+            script.missing += missing.values()
+        codes = [code for step in script.used_steps() for code in code_in(step)]
+        codes += [
+            each.storer
+            for each in script.outputs
+            if isinstance(each, Store) and isinstance(each.storer, UserCode)
+        ]
+        script.missing = sorted({*script.missing, *(missing[code] for code in codes if code in missing)})
+        script.errors = sorted(set(script.errors))
+        script.warnings += script.parameters.warnings
+        for error in sorted(set(self._errors_in_relations) - set(script.errors)):
+            script.warnings.append(
+                error._replace(text=f"{error.text} (nothing uses this relation, so it is left out)")
+            )
+
+    def _plan(self, syntax: tree.Statement) -> None:
+        context = self._context
+        match syntax:
+            case tree.Assign():
+                alias = (
+                    context.statement.alias(syntax.alias)
+                    if syntax.alias
+                    else f"@{len(self._script.statements)}"
                 )
-                yield assign(alias, plan.Filter(scope.input.fields, scope.input, tests[-1]))
+                self._assign(alias, Operators(context, alias).plan(syntax.relation))
+            case tree.Store():
+                step = Operators(context).plan(syntax.input)
+                self._note_origins(step)
+                plan_store(syntax, step, self._stored_alias(syntax), context)
+            case tree.Split():
+                self._split(syntax)
+            case tree.Assert():
+                scope = Operators(context).scope(syntax.input)
+                message = context.fixed_text(syntax.message) if syntax.message else ""
+                checked = steps.assert_(scope.input, condition_of(syntax.condition, scope), message)
+                self._assign(context.alias(syntax.input.token), checked)
+            case tree.Define(alias=alias_token, function=function):
+                name = alias_token.text
+                program = context.script.parameters.filled(context.statement.tokens[2].text)
+                context.classes.defined[name] = (
+                    context.named(function) if function else Named(name, program)
+                )._replace(name=name)
+            case tree.Command():
+                plan_command(syntax, context)
+            case tree.DefineMacro() | tree.UseMacro():
+                pass  # the macro's own statements follow each use
+            case _:
+                assert_never(syntax)
 
+    def _split(self, syntax: tree.Split) -> None:
+        scope = Operators(self._context).scope(syntax.input)
+        conditions = [condition_of(condition, scope) for _, condition in syntax.branches]
+        with blaming(syntax.token):
+            parts = steps.split(scope.input, conditions, syntax.otherwise is not None, syntax.keeps_nulls)
+        for token, part in zip(self._context.statement.made_aliases, parts, strict=True):
+            self._assign(self._context.statement.alias(token), part)
 
-def _otherwise(tests: list[plan.Expression], keeps_nulls: bool) -> plan.Expression:
-    taken = Call(Scalar.BOOLEAN, "or_", tuple(tests)) if len(tests) > 1 else tests[0]
-    left = Call(Scalar.BOOLEAN, "not_", (taken,))
-    return (
-        Call(Scalar.BOOLEAN, "or_", (left, plan.IsNull(Scalar.BOOLEAN, taken, False)))
-        if keeps_nulls
-        else left
-    )
+    def _stored_alias(self, syntax: tree.Store) -> str:
+        return self._context.alias(syntax.input.token) if isinstance(syntax.input, tree.Alias) else ""
 
+    def _assign(self, alias: str, step: Step) -> None:
+        self._note_origins(step)
+        self._script.origins[step].aliases.append(alias)
+        self._context.bind(alias, step)
 
-def _trace_use(
-    statement: Statement,
-    actions: list[Action] | None,
-    new: list[LoadSite],
-    feeders: dict[str, list[LoadSite]],
-) -> None:
-    """Marks the LOADs that reach a STORE or DUMP. For a statement that was refused, its words have to do."""
-    text = statement.text.text
-    if actions is None:
-        words, made = _WORDS.findall(text), list(map("".join, _MADE.findall(text)))
-        words = list((Counter(words) - Counter(made)).elements())
-        sites = [*new, *(site for word in set(words) for site in feeders.get(word, ()))]
-        feeders.update({alias: list({site.place: site for site in sites}.values()) for alias in made})
-        used = sites if {"store", "dump"} & {word.lower() for word in words} else []
-    else:
-        known = {site.load: site for sites in (new, *feeders.values()) for site in sites}
-        used = []
-        for action in actions:
-            sites = [known[part] for part in plan.walk(action) if part in known]
-            if isinstance(action, Assign):
-                feeders[action.alias] = sites
-            else:
-                used += sites
-    for site in used:
-        site.is_used = True
+    def _note_origins(self, result: Step) -> None:
+        waiting = [result]
+        while waiting:
+            if (step := waiting.pop()) not in self._script.origins:
+                self._script.origins[step] = Origin(self._context.statement, [])
+                waiting += needs_of(step)
+
+    def _give_up(self, statement: Statement, error: Message | None) -> None:
+        """Note what can be told about a statement that can't be planned,
+        so that the rest is judged rightly.
+        """
+        context, syntax = self._context, statement.syntax
+        made = [statement.alias(token) for token in statement.made_aliases]
+        if isinstance(syntax, tree.Assert):
+            made = [context.alias(syntax.input.token)]
+        elif isinstance(syntax, tree.Assign) and not made:
+            made = [f"@{len(self._script.statements)}"]
+        self._note_unplanned_loads(statement, made[0] if made else "")
+        unplanned = self._unplanned(statement, error)
+
+        for alias in made:
+            context.bind(alias, unplanned)
+        if isinstance(syntax, tree.Assign | tree.Split | tree.Assert):
+            self._errors_in_relations += filter(None, [error])
+            return
+        self._script.errors += unplanned.errors
+        self._script.missing += unplanned.missing
+        if isinstance(syntax, tree.Command) and syntax.token.word == "dump":
+            context.add(BlockedOutput(context.alias(alias_in(syntax)), None, unplanned.inputs))
+        for path in self._paths_after("into", statement):
+            alias = self._stored_alias(syntax) if isinstance(syntax, tree.Store) else ""
+            context.add(BlockedOutput(alias, path, unplanned.inputs))
+
+    def _note_unplanned_loads(self, statement: Statement, alias: str) -> None:
+        if not any(isinstance(action, Read) for action in self._script.statements[statement]):
+            for path in self._paths_after("load", statement):
+                self._context.add(Read(alias, path, statement.place, None))
+
+    def _paths_after(self, keyword: str, statement: Statement) -> list[Text]:
+        paths = []
+        for word, string in pairwise(statement.tokens):
+            if word.word == keyword and string.kind == "string":
+                with suppress(StatementError):
+                    paths.append(self._context.path_in(string))
+        return paths
+
+    def _unplanned(self, statement: Statement, error: Message | None) -> Unplanned:
+        errors, missing = set(filter(None, [error])), set(self._missing_in(statement))
+        inputs: set[Step] = {
+            each.step for each in self._script.statements[statement] if isinstance(each, Read) and each.step
+        }
+        made: list[Token] = statement.made_aliases
+        tokens = (
+            [alias_in(statement.syntax)] if isinstance(statement.syntax, tree.Command) else statement.tokens
+        )
+        for token in tokens:
+            used = None if token in made else self._context.relations.get(self._context.alias(token))
+            if isinstance(used, Unplanned):
+                errors |= used.errors
+                missing |= used.missing
+                inputs |= used.inputs
+            elif used is not None:
+                inputs.add(used)
+        return Unplanned(frozenset(errors), frozenset(missing), frozenset(inputs))
+
+    def _missing_in(self, statement: Statement) -> list[Message]:
+        """List the code that a statement names, and that nobody has supplied."""
+        classes, found = self._context.classes, list[str | UserCode]()
+
+        def resolve(function: tree.Function | None, kind: CodeKind) -> None:
+            if function:
+                found.append(classes.resolve(classes.named(function.name), kind, function.token.place))
+
+        if isinstance(statement.syntax, Message):
+            return []
+        for node in tree.nodes_in(statement.syntax):
+            match node:
+                case tree.Call():
+                    resolve(node.function, "function")
+                case tree.Load():
+                    resolve(node.loader, "loader")
+                case tree.Store():
+                    resolve(node.storer, "storer")
+                case tree.Stream():
+                    found.append(
+                        stream_code(
+                            node, self._context, "".join(token.text for token in statement.made_aliases[:1])
+                        )
+                    )
+        return [
+            classes.missing[code] for code in found if isinstance(code, UserCode) and code in classes.missing
+        ]

@@ -2,116 +2,105 @@
 
 from __future__ import annotations
 
-import attrs
-from lark import Token
+from collections.abc import Sequence
 
-from pigjson._errors import shorten
-from pigjson._schema.types import BagType, Field, TupleType, kind_of
-from pigjson.latin._planning import plan
-from pigjson.latin._planning.builtins import call_builtin
-from pigjson.latin._planning.context import Context, suggestion
-from pigjson.latin._planning.plan import Expression, Member, Projection, Relation
-from pigjson.latin._planning.typing import UNTYPED, fields_for, name_of, origin_of
-from pigjson.latin._syntax.parser import Node, offset_of
-from pigjson.latin._syntax.text import Refusal
-from pigjson.latin.runtime._values import short_names
+import attrs
+
+from pigjson._errors import PlanError
+from pigjson._schema.types import BagType, Field, TupleType
+from pigjson.latin._planning.context import Context, blaming
+from pigjson.latin._planning.script import PositionalRead
+from pigjson.latin._syntax import tree
+from pigjson.latin._syntax.tokens import Token
+from pigjson.relations._functions import FUNCTIONS
+from pigjson.relations._plan import calls, nodes
+from pigjson.relations._plan import expressions as build
+from pigjson.relations._plan.copies import loaded_field
+from pigjson.relations._plan.nodes import Expression, Step
+from pigjson.relations._plan.types import fields_in
 
 
 @attrs.frozen
 class Scope:
-    context: Context
-    input: Relation
-    locals: dict[str, Expression] = attrs.Factory(dict)
+    """The rows of one input. As in Pig, a nested operator sees its block's aliases, but no outer field."""
 
-    @property
-    def row(self) -> Expression:
-        return plan.CurrentRow(TupleType(self.input.fields or ()))
+    context: Context
+    input: Step
+    #: The aliases of a FOREACH's block.
+    locals: dict[str, Expression] = attrs.Factory(dict)
+    #: For a nested operator, the scope of its block.
+    outer: Scope | None = None
 
     def column(self, token: Token) -> Expression:
-        return self.locals.get(token) or self.member(self.row, token)
+        if token.text in self.locals:
+            return self.locals[token.text]
+        fields = self.input.fields or ()
+        key = self._key(token, fields)
+        if self.outer and token.text in self.outer.locals and not build.positions_of(token.text, fields):
+            return build.outer(self.outer.locals[token.text])
+        with blaming(token):
+            value = build.column(self.input, key)
+        if token.kind == "position":
+            self.note_read_by_position(value, token, f"as {token.text}")
+        return value
 
     def means_a_relation(self, token: Token) -> bool:
-        is_field = token in self.locals or _matches(self.input.fields or (), token)
-        return token in self.context.relations and not is_field
+        fields = self.input.fields or ()
+        is_local = token.text in (self.outer or self).locals
+        is_field = token.kind == "position" or build.positions_of(str(self._key(token, fields)), fields)
+        return not (is_local or is_field) and self.context.alias(token) in self.context.relations
 
-    def member(self, holder: Expression, token: Token) -> Member:
-        fields = _fields_in(holder, token)
-        if token.type == "POSITION":
-            member = self.member_at(holder, int(token[1:12]), offset_of(token))
-            self.context.note_read_by_position(member.origin, offset_of(token), f"as {token}")
-            return member
-        if len(matches := _matches(fields, token)) == 1:
-            return self.member_at(holder, matches[0], offset_of(token))
-        if matches:
-            raise Refusal(
-                offset_of(token),
-                f"{token} is ambiguous; write {' or '.join(fields[at].name for at in matches)}",
-            )
-        if not fields and plan.lacks_schema([self.input, holder]):  # looked up when the job runs
-            return Member(UNTYPED, holder, str(token).rpartition("::")[2], None, name=str(token))
-        names = [field.name for field in fields if field.named]
-        known = (
-            f"; the fields are {shorten(', '.join(names), 200)}"
-            if names
-            else "; no names are known here, so use $0, or AS"
-        )
-        raise Refusal(offset_of(token), f"there is no field {token}{suggestion(token, names) or known}")
+    def _key(self, token: Token, fields: Sequence[Field]) -> int | str:
+        if token.kind == "position":
+            return int(token.text[1:12])
+        if token.word == "group":
+            return "group"
+        # Inside a macro, the bags and prefixes that come from its own aliases have their outside names.
+        own = self.context.statement.calls[-1].own_aliases if self.context.statement.calls else {}
+        outside = "::".join(own.get(part, part) for part in token.text.split("::"))
+        spellings = [token.text, outside] if token.is_pasted else [outside, token.text]
+        return next((name for name in spellings if build.positions_of(name, fields)), token.text)
 
-    def member_at(self, holder: Expression, position: int, offset: int) -> Member:
-        if not (fields := getattr(holder.type, "fields", ())):
-            return Member(UNTYPED, holder, position, position)
-        if position >= len(fields):
-            raise Refusal(offset, f"there is no field ${position}; the last is ${len(fields) - 1}")
-        field = fields[position]
-        is_named = field.named or isinstance(holder, plan.CurrentRow)
-        key = short_names(fields)[position] if is_named else position
-        return Member(field.type, holder, key, position, name=name_of(field), origin=origin_of(field))
-
-    def project(self, holder: Expression, tokens: list[Token]) -> Expression:
+    def project(self, holder: Expression, columns: Sequence[tree.Column]) -> Expression:
         """`holder.a` and `holder.(a, b)`"""
-        members = [self.member(holder, token) for token in tokens]
-        if not isinstance(holder.type, BagType):
-            if len(members) == 1:
-                return members[0]
-            name = "_".join(str(each.name) for each in (holder, *members)) if holder.name else None
-            return attrs.evolve(call_builtin("TOTUPLE", members), name=name)
-        keys, positions = tuple(each.key for each in members), tuple(each.position for each in members)
-        projection = Projection(
-            BagType(fields_for(members), holder.type.alias or None), holder, keys, positions
-        )
-        names = short_names(fields_for(members))
-        # Without its neighbours a field may have a shorter name.
-        is_renamed = any(isinstance(key, str) and key != name for key, name in zip(keys, names, strict=True))
-        return attrs.evolve(projection, names=names) if is_renamed else projection
+        is_open = (holder.relation if isinstance(holder, nodes.OnlyRow) else self.input).has_open_names
+        members = []
+        for column in columns:
+            with blaming(column.token):
+                members.append(
+                    build.member(holder, self._key(column.token, fields_in(holder.type)), is_open=is_open)
+                )
+            if column.token.kind == "position":
+                self.note_read_by_position(members[-1], column.token, f"as {column.token.text}")
+        if isinstance(holder.type, BagType) or len(members) == 1:
+            return build.project(holder, [each.key for each in members], is_open=is_open)
+        together = calls.call(FUNCTIONS["TOTUPLE"], members)
+        if holder.name is None:
+            return together
+        return nodes.renamed(together, "_".join(str(each.name) for each in (holder, *members)))
 
-    def span(self, node: Node) -> list[Expression]:
-        """`*`, or a range. Without a schema, an open one is a single CurrentRow."""
-        first, last = (self._position(column) for column in node.children or (None, None))
-        if self.input.fields is None and last is None:
-            return [plan.CurrentRow(TupleType(()), first or 0)]
-        positions = range(first or 0, len(self.input.fields or ()) if last is None else last + 1)
-        if not positions:
-            raise Refusal(offset_of(node), "this range runs backwards")
-        members = [self.member_at(self.row, position, offset_of(node)) for position in positions]
-        for member in members if node.children else ():
-            self.context.note_read_by_position(member.origin, offset_of(node), "through a range")
-        return list(members)
+    def range(self, node: tree.Range) -> list[Expression]:
+        """`*`, or `a .. b`. Without a schema, an open range is one RestOfRow."""
+        first = self._position(node.first) if node.first else 0
+        if self.input.fields is None and node.last is None:
+            return [nodes.RestOfRow(TupleType(()), first)]
+        last = self._position(node.last) if node.last else len(self.input.fields or ()) - 1
+        if not 0 <= last - first < build.MAX_OPERANDS * 10:
+            raise PlanError("this range runs backwards" if last < first else "this range is too long")
+        columns = [build.column(self.input, position) for position in range(first, last + 1)]
+        if node.first or node.last:
+            for column in columns:
+                self.note_read_by_position(column, node.token, "through a range")
+        return columns
 
-    def _position(self, column: Node | None) -> int | None:
-        return None if column is None else self.member(self.row, column.children[0]).position
+    def _position(self, node: tree.Column) -> int:
+        with blaming(node.token):
+            column = build.column(self.input, self._key(node.token, self.input.fields or ()))
+        if not isinstance(column, nodes.Column):
+            raise PlanError("without a schema, a range goes by positions")
+        return column.position
 
-
-def _fields_in(holder: Expression, token: Token) -> tuple[Field, ...]:
-    if not isinstance(holder.type, TupleType | BagType) and holder.type is not UNTYPED:
-        hint = f"; look a key up with #'{token}'" * (kind_of(holder.type) == "map")
-        raise Refusal(offset_of(token), f"a {kind_of(holder.type)} has no field {token}{hint}")
-    return getattr(holder.type, "fields", ())
-
-
-def _matches(fields: tuple[Field, ...], name: str) -> list[int]:
-    """The field of that very name, or else all whose names end in it."""
-    name = "group" if name.lower() == "group" else name
-    named = [(position, field.name) for position, field in enumerate(fields) if field.named]
-    return [at for at, each in named if each == name] or [
-        at for at, each in named if each.endswith(f"::{name}")
-    ]
+    def note_read_by_position(self, value: Expression, token: Token, how: str) -> None:
+        rows = [self.outer.input, self.input] if self.outer else [self.input]
+        if found := loaded_field(value, rows):
+            self.context.script.positional_reads.append(PositionalRead(*found, token.place, how))

@@ -1,174 +1,168 @@
-"""Resolves LOAD and STORE."""
+"""Plans LOAD and STORE."""
 
 from __future__ import annotations
 
-import posixpath
-from collections.abc import Callable
-from typing import Any
+import attrs
 
-from pigjson._errors import PigJsonError, SchemaError
-from pigjson._loading.loaders import JsonLoader, schema_for
-from pigjson._schema.parser import parse_schema
-from pigjson._schema.types import BagType, Schema, TupleType, walk
-from pigjson._sources.globs import split_list
-from pigjson._sources.inputs import Input
-from pigjson.latin import runtime
-from pigjson.latin._planning import plan
-from pigjson.latin._planning.context import Context
-from pigjson.latin._planning.hooks import Function
-from pigjson.latin._planning.plan import Fields, Relation, Storage, Template
-from pigjson.latin._planning.typing import (
-    UNTYPED,
-    Mismatch,
-    declared_fields,
-    make_fields,
-    origin_of,
-    plain,
-    prefixed,
-    traced,
-)
-from pigjson.latin._syntax.parser import Node, offset_of, schema_of, summary_of
-from pigjson.latin._syntax.text import Refusal
-from pigjson.latin.runtime._values import short_names
+from pigjson._errors import PigJsonError, PlanError, counted
+from pigjson._loading.loaders import ElephantBirdLoader, JsonLoader
+from pigjson._sources.filesystems import is_url
+from pigjson.latin._planning.classes import STORAGE_CLASSES, Named
+from pigjson.latin._planning.context import Context, blaming
+from pigjson.latin._planning.script import PositionalRead, Read, Store, Text
+from pigjson.latin._syntax import tree
+from pigjson.latin._syntax.places import Message
+from pigjson.relations._plan import nodes, steps
+from pigjson.relations._plan.interfaces import Loader, StoredFiles, Storer, UserCode
+from pigjson.relations._plan.nodes import Step
+from pigjson.relations._plan.walking import expressions_under
+from pigjson.relations._storages.catalog import AnyLoader, check_store, load_step
+from pigjson.relations._storages.json import ELEPHANT_BIRD, JSON_LOADER, JsonInput, JsonStorage
+from pigjson.relations._storages.text import LineStorer
+from pigjson.relations._storages.user import UserLoader
 
-_DEFAULT = Function("PigStorage", "PigStorage")
-_CLASSES = {
-    "com.twitter.elephantbird.pig.load.JsonLoader": "ElephantBirdLoader",
-    "org.apache.pig.piggybank.storage.CSVExcelStorage": "CSVExcelStorage",
-    **{
-        package + name: name
-        for package in ("", "org.apache.pig.builtin.")
-        for name in ("JsonLoader", "JsonStorage", "PigStorage", "TextLoader")
-    },
+_CODECS = {
+    "GzipCodec": "gz",
+    "BZip2Codec": "bz2",
+    "DefaultCodec": "deflate",
+    "DeflateCodec": "deflate",
+    "SnappyCodec": "snappy",
+    "ZStandardCodec": "zst",
+}
+#: Each setting that turns compression on, with the one that names the codec.
+_PIG_COMPRESSION = {"output.compression.enabled": "output.compression.codec"}
+_HADOOP_COMPRESSION = {
+    "mapred.output.compress": "mapred.output.compression.codec",
+    "mapreduce.output.fileoutputformat.compress": "mapreduce.output.fileoutputformat.compress.codec",
 }
 
 
-def _builtin(function: Function, context: Context) -> str | None:
-    return None if context.hooks.replaces(function.name) else _CLASSES.get(function.class_name)
-
-
-def _checked(make: Callable[..., Any], arguments: tuple[Any, ...], offset: int, **options: Any) -> Any:
-    """The runtime's own checks, made now."""
-    try:
-        return make(*arguments, **options)
-    except SchemaError as error:
-        raise Refusal(offset, summary_of(error)) from None
-    except PigJsonError as error:
-        raise Refusal(offset, str(error)) from None
-    except TypeError:
-        raise Refusal(offset, f"{make.__name__} doesn't take {len(arguments)} arguments") from None
-
-
-def resolve_load(node: Node, context: Context, alias: str) -> Relation:
-    path_token, using, schema = node.children
-    place = context.statement.place(offset_of(node))
-    # A LOAD in a macro has the same place each time that the macro is called.
-    while place in context.plan.sites:
-        place = place._replace(column=place.column + 1)
-    site = context.plan.sites[place] = plan.LoadSite(place, alias)
-    path, offset = context.template(path_token), offset_of(using or node)
-    function = context.function(using) if using else _DEFAULT
-    declared = schema_of(schema, context.plan.parameters) or None if schema else None
-    fields: Fields = None
-    loader: Storage | plan.Hook
-    match _builtin(function, context):
-        case "JsonLoader":
-            loader, fields = _json_loader(function, path, context, alias, offset)
-            fields = traced(fields, place)
-        case "ElephantBirdLoader":
-            setting = context.settings.get("elephantbird.jsonloader.nestedLoad", "")
-            is_nested = "-nestedLoad" in "".join(function.arguments) or setting.lower() == "true"
-            loader = Storage("ElephantBirdLoader", options={"nested": True} if is_nested else {})
-        case "PigStorage" | "TextLoader" | "CSVExcelStorage" as name:
-            storage, loader = (
-                _checked(getattr(runtime, name), function.arguments, offset),
-                Storage(name, function.arguments),
-            )
-            if name == "PigStorage" and "-noschema" not in storage.options and not declared:
-                declared = _stored_fields(path, context)
-                if declared and storage.is_tagged:
-                    declared = make_fields([("INPUT_FILE_NAME", UNTYPED, None), *prefixed(None, declared)])
-        case _:
-            loader = context.hook(function, "loader", offset)
-            declared = declared or (
-                getattr(loader.returns.type, "fields", (loader.returns,)) if loader.returns else None
-            )
-    site.load = load = plan.Load(fields, path, loader)
-    if fields and declared:
-        for new, old in zip(declared, fields, strict=False):
-            if new.name != old.name:
-                context.note_read_by_position(origin_of(old), offset_of(schema), f"through AS {new.name}")
-        try:
-            declared = declared_fields(declared, fields)
-        except Mismatch as mismatch:
-            raise Refusal(offset_of(schema), str(mismatch)) from None
-    if fields and any(short_names([field]) != (field.name,) for _, field in walk(fields)):
-        declared = declared or fields
-    return plan.Conform(declared, load) if declared else load
-
-
-def _json_loader(
-    function: Function, path: Template, context: Context, alias: str, offset: int
-) -> tuple[Storage, tuple[Any, ...]]:
-    fields = (
-        _checked(parse_schema, function.arguments, offset).fields
-        if function.arguments
-        else _stored_fields(path, context)
+def _named(function: tree.Function | None, setting: str, context: Context) -> Named:
+    return (
+        context.named(function)
+        if function
+        else context.classes.named(context.settings.get(setting, "PigStorage"))
     )
-    if not fields:
-        raise Refusal(
-            offset,
-            f"JsonLoader needs a schema, and there is no .pig_schema in {context.plan.text_of(path)}; "
-            "--map-path can point to a local copy",
-        )
-    keys = {
-        name.partition(".")[2]: key
-        for name, key in context.options.keys.items()
-        if name.partition(".")[0] == alias
-    }
-    options = {"mode": context.options.mode, **({"keys": keys} if keys else {})}
-    _checked(JsonLoader, (Schema(fields),), offset, **options)
-    return Storage("JsonLoader", (str(Schema(fields)),), options), fields
 
 
-def _stored_fields(path: Template, context: Context) -> Fields:
-    """The `.pig_schema` that this script will have stored by then, or else the one that is there now."""
-    text = context.plan.text_of(path)
-    for store in reversed(context.stores):
-        if f"{posixpath.normpath(text)}/".startswith(
-            f"{posixpath.normpath(context.plan.text_of(store.path))}/"
-        ):
-            storer, fields = store.storer, store.relation.fields
-            has_schema = (
-                isinstance(storer, Storage) and getattr(runtime, storer.name)(*storer.arguments).stores_schema
-            )
-            return getattr(plain(TupleType(fields)), "fields", None) if fields and has_schema else None
-    location = ",".join(map(context.options.paths().mapped, split_list(text)))
+def _storage(class_name: str, named: Named) -> Loader | Storer:
     try:
-        return schema_for(None, Input(location)).fields
-    except PigJsonError:
+        return STORAGE_CLASSES[class_name](*named.arguments)
+    except TypeError:
+        raise PlanError(
+            f"{named.short_class} doesn't take {counted(len(named.arguments), 'argument')}"
+        ) from None
+
+
+def plan_load(node: tree.Load, context: Context, alias: str) -> Step:
+    path, declared = context.path_in(node.path), (node.schema and node.schema.fields) or None
+    with blaming((node.loader or node).token):
+        loader = _loader(node, context, alias)
+        has_schema = bool(declared) or (isinstance(loader, JsonLoader) and loader.schema is not None)
+        feeders = _feeders(path, context)
+        load = load_step(path, loader, declared, _input(path, feeders, context, may_be_remote=not has_schema))
+    context.script.feeders[load] = feeders
+    context.add(Read(alias, path, node.token.place, load))
+
+    if isinstance(loader, ElephantBirdLoader):  # it tells Pig no schema
+        return load if declared else steps.without_schema(load)
+    if isinstance(load.loader, JsonInput) and node.schema:
+        for new, old in zip(node.schema.fields, load.loader.own_fields, strict=False):
+            if new.name != old.name:
+                read = PositionalRead(load, old.name, node.schema.token.place, f"through AS {new.name}")
+                context.script.positional_reads.append(read)
+    return load
+
+
+def _loader(node: tree.Load, context: Context, alias: str) -> AnyLoader:
+    named, options = _named(node.loader, "pig.default.load.func", context), context.script.options
+    found = context.classes.resolve(named, "loader", (node.loader or node).token.place)
+    if isinstance(found, UserCode):
+        return UserLoader(found)
+    if found == ELEPHANT_BIRD:
+        is_set = context.settings.get("elephantbird.jsonloader.nestedLoad", "").lower() == "true"
+        return ElephantBirdLoader(is_set or "-nestedLoad" in "".join(named.arguments))
+    if found == JSON_LOADER:
+        if len(named.arguments) > 1:
+            raise PlanError("JsonLoader takes one argument, the schema")
+        keys = {
+            name.partition(".")[2]: key
+            for name, key in options.keys.items()
+            if name.partition(".")[0] == alias
+        }
+        return JsonLoader(*named.arguments, mode=options.mode, keys=keys or None)
+    loader = _storage(found, named)
+    assert isinstance(loader, Loader)
+    return loader
+
+
+def _feeders(path: Text, context: Context) -> list[Store]:
+    """List the earlier STOREs that a LOAD reads. Of those into one path, only the last is still there."""
+    text, paths = context.script.text_of(path), context.script.options.paths()
+    return [store for stored, store in dict(context.stores).items() if paths.reaches(text, stored)]
+
+
+def _input(path: Text, feeders: list[Store], context: Context, may_be_remote: bool) -> StoredFiles:
+    """Find what a loader can take its schema from: an earlier STORE, or files that are there."""
+    script = context.script
+    text, paths = script.text_of(path), script.options.paths()
+    for store in feeders[-1:]:
+        return StoredFiles(
+            text, [], None if isinstance(store.storer, UserCode) else (store.storer, store.step.fields)
+        )
+    if is_url(paths.mapped(text)) and (script.options.is_survey or not may_be_remote):
+        return StoredFiles(text, [])
+    try:
+        return StoredFiles(text, paths.load(text).existing)
+    except PigJsonError:  # a translation needn't be made where the data is
+        return StoredFiles(text, [])
+
+
+def with_named_map(step: nodes.Select | nodes.Filter) -> Step:
+    """Where a step only looks keys up in Elephant Bird's map, let it find that map by name."""
+    match step.input:
+        case nodes.WithoutSchema(input=named):
+            values = list(expressions_under(step.expressions))
+            holders = {
+                each.parts[0]
+                for each in values
+                if isinstance(each, nodes.Operation) and each.operator == "lookup"
+            }
+            reads = [
+                each for each in values if isinstance(each, nodes.Column | nodes.RestOfRow | nodes.Nested)
+            ]
+            if all(
+                isinstance(each, nodes.Column) and each.position == 0 and each in holders for each in reads
+            ):
+                if isinstance(step, nodes.Select):
+                    return attrs.evolve(step, input=named)
+                return steps.without_schema(steps.filter_(named, step.condition))
+    return step
+
+
+def plan_store(node: tree.Store, step: Step, alias: str, context: Context) -> None:
+    named, token = _named(node.storer, "pig.default.store.func", context), (node.storer or node).token
+    with blaming(token):
+        found = context.classes.resolve(named, "storer", token.place)
+        storer = found if isinstance(found, UserCode) else _storage(found, named)
+        assert isinstance(storer, Storer | UserCode)
+        check_store(storer, step)
+    store = Store(alias, step, context.path_in(node.path), storer, _compression(storer, context))
+    context.stores.append((context.script.text_of(store.path), store))
+    context.add(store)
+
+
+def _compression(storer: Storer | UserCode, context: Context) -> str | None:
+    """PigStorage and its kin follow Pig's own settings, and JsonStorage Hadoop's."""
+    if not isinstance(storer, LineStorer):
         return None
-
-
-def resolve_store(node: Node, relation: Relation, context: Context) -> plan.Store:
-    _, path, using = node.children
-    function, offset = context.function(using) if using else _DEFAULT, offset_of(using or node)
-    storer: Storage | plan.Hook
-    if (name := _builtin(function, context)) in ("PigStorage", "JsonStorage", "CSVExcelStorage"):
-        _checked(getattr(runtime, name), function.arguments, offset)
-        storer = Storage(name, function.arguments)
-    else:
-        storer = context.hook(function, "storer", offset)
-    if name == "JsonStorage" and not (relation.fields is None and plan.lacks_schema(relation)):
-        vague = [
-            at
-            for at, field in walk(relation.fields or ())
-            if isinstance(field.type, TupleType | BagType) and not field.type.fields
-        ]
-        if relation.fields is None or vague:
-            raise Refusal(
-                offset,
-                f"JsonStorage needs the fields of {vague[0] if vague else 'the relation'}; add AS",
-            )
-    context.stores.append(plan.Store(relation, context.template(path), storer))
-    return context.stores[-1]
+    settings = _HADOOP_COMPRESSION if isinstance(storer, JsonStorage) else _PIG_COMPRESSION
+    if not any(context.settings.get(switch, "").lower() == "true" for switch in settings):
+        return None
+    codec = next(filter(None, map(context.settings.get, settings.values())), "DefaultCodec").rpartition(".")[
+        2
+    ]
+    if codec not in _CODECS:
+        warning = f"pigjson doesn't have {codec}, so this output is not compressed"
+        context.script.warnings.append(Message(context.statement.place, warning))
+    return _CODECS.get(codec)

@@ -1,1 +1,1 @@
-"""From a script's text to parse trees: parameters, statements, macros and the grammar."""
+"""From a script's text to its statements: parameters, tokens, syntax trees and macros."""

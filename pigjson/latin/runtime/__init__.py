@@ -1,73 +1,11 @@
-"""Pig's semantics, for translated scripts. docs/runtime.md is the reference."""
+"""Kept only for the scripts that the first release emitted. New code uses `pigjson.relations`.
+
+This is a thin layer over the same functions and storages. Nothing is to be added to it.
+"""
 
 from pigjson.latin.runtime._aggregates import AVG, COUNT, COUNT_STAR, MAX, MIN, SUM, summarize
-from pigjson.latin.runtime._bag_functions import (
-    DIFF,
-    INVERSEMAP,
-    KEYSET,
-    SIZE,
-    SUBTRACT,
-    TOBAG,
-    TOMAP,
-    TOP,
-    TOTUPLE,
-    VALUELIST,
-    VALUESET,
-    BagToString,
-    BagToTuple,
-    IsEmpty,
-    project,
-)
-from pigjson.latin.runtime._casts import cast, cast_untyped
-from pigjson.latin.runtime._date_functions import (
-    AddDuration,
-    CurrentTime,
-    DaysBetween,
-    GetDay,
-    GetHour,
-    GetMilliSecond,
-    GetMinute,
-    GetMonth,
-    GetSecond,
-    GetWeek,
-    GetWeekYear,
-    GetYear,
-    HoursBetween,
-    MilliSecondsBetween,
-    MinutesBetween,
-    MonthsBetween,
-    SecondsBetween,
-    SubtractDuration,
-    ToDate,
-    ToMilliSeconds,
-    ToString,
-    ToUnixTime,
-    WeeksBetween,
-    YearsBetween,
-)
-from pigjson.latin.runtime._hooks import import_file, outputSchema, udf
-from pigjson.latin.runtime._job import Job, run_main
-from pigjson.latin.runtime._number_functions import (
-    ACOS,
-    ASIN,
-    ATAN,
-    CBRT,
-    CEIL,
-    COS,
-    COSH,
-    EXP,
-    FLOOR,
-    LOG,
-    LOG10,
-    RANDOM,
-    ROUND,
-    ROUND_TO,
-    SIN,
-    SINH,
-    SQRT,
-    TAN,
-    TANH,
-)
+from pigjson.latin.runtime._functions import RANDOM, SIZE, TOP, TOTUPLE, on_values, project
+from pigjson.latin.runtime._job import CSVExcelStorage, Job, run_main
 from pigjson.latin.runtime._operators import (
     BIGDECIMAL,
     BIGINTEGER,
@@ -102,33 +40,87 @@ from pigjson.latin.runtime._relations import (
     show,
     union,
 )
-from pigjson.latin.runtime._storages import CSVExcelStorage, JsonStorage, PigStorage, TextLoader
-from pigjson.latin.runtime._text_functions import (
-    CONCAT,
-    ENDSWITH,
-    INDEXOF,
-    LAST_INDEX_OF,
-    LCFIRST,
-    LOWER,
-    LTRIM,
-    REGEX_EXTRACT,
-    REGEX_EXTRACT_ALL,
-    REGEX_SEARCH,
-    REPLACE,
-    RTRIM,
-    SPRINTF,
-    STARTSWITH,
-    STRSPLIT,
-    STRSPLITTOBAG,
-    SUBSTRING,
-    TOKENIZE,
-    TRIM,
-    UCFIRST,
-    UPPER,
-    EqualsIgnoreCase,
-    JsonStringToMap,
-)
-from pigjson.latin.runtime._values import item
+from pigjson.latin.runtime._values import cast, cast_untyped, udf
+from pigjson.relations import JsonStorage, PigStorage, TextLoader, outputSchema
+from pigjson.relations import import_udfs as import_file
+from pigjson.relations._values.rows import item
+
+ACOS = on_values("ACOS")
+ASIN = on_values("ASIN")
+ATAN = on_values("ATAN")
+CBRT = on_values("CBRT")
+CEIL = on_values("CEIL")
+CONCAT = on_values("CONCAT")
+COS = on_values("COS")
+COSH = on_values("COSH")
+DIFF = on_values("DIFF")
+ENDSWITH = on_values("ENDSWITH")
+EXP = on_values("EXP")
+FLOOR = on_values("FLOOR")
+INDEXOF = on_values("INDEXOF")
+INVERSEMAP = on_values("INVERSEMAP")
+KEYSET = on_values("KEYSET")
+LAST_INDEX_OF = on_values("LAST_INDEX_OF")
+LCFIRST = on_values("LCFIRST")
+LOG = on_values("LOG")
+LOG10 = on_values("LOG10")
+LOWER = on_values("LOWER")
+LTRIM = on_values("LTRIM")
+REGEX_EXTRACT = on_values("REGEX_EXTRACT")
+REGEX_EXTRACT_ALL = on_values("REGEX_EXTRACT_ALL")
+REGEX_SEARCH = on_values("REGEX_SEARCH")
+REPLACE = on_values("REPLACE")
+ROUND = on_values("ROUND")
+ROUND_TO = on_values("ROUND_TO")
+RTRIM = on_values("RTRIM")
+SIN = on_values("SIN")
+SINH = on_values("SINH")
+SPRINTF = on_values("SPRINTF")
+SQRT = on_values("SQRT")
+STARTSWITH = on_values("STARTSWITH")
+STRSPLIT = on_values("STRSPLIT")
+STRSPLITTOBAG = on_values("STRSPLITTOBAG")
+SUBSTRING = on_values("SUBSTRING")
+SUBTRACT = on_values("SUBTRACT")
+TAN = on_values("TAN")
+TANH = on_values("TANH")
+TOBAG = on_values("TOBAG")
+TOKENIZE = on_values("TOKENIZE")
+TOMAP = on_values("TOMAP")
+TRIM = on_values("TRIM")
+UCFIRST = on_values("UCFIRST")
+UPPER = on_values("UPPER")
+VALUELIST = on_values("VALUELIST")
+VALUESET = on_values("VALUESET")
+AddDuration = on_values("AddDuration")
+BagToString = on_values("BagToString")
+BagToTuple = on_values("BagToTuple")
+CurrentTime = on_values("CurrentTime")
+DaysBetween = on_values("DaysBetween")
+EqualsIgnoreCase = on_values("EqualsIgnoreCase")
+GetDay = on_values("GetDay")
+GetHour = on_values("GetHour")
+GetMilliSecond = on_values("GetMilliSecond")
+GetMinute = on_values("GetMinute")
+GetMonth = on_values("GetMonth")
+GetSecond = on_values("GetSecond")
+GetWeek = on_values("GetWeek")
+GetWeekYear = on_values("GetWeekYear")
+GetYear = on_values("GetYear")
+HoursBetween = on_values("HoursBetween")
+IsEmpty = on_values("IsEmpty")
+JsonStringToMap = on_values("JsonStringToMap")
+MilliSecondsBetween = on_values("MilliSecondsBetween")
+MinutesBetween = on_values("MinutesBetween")
+MonthsBetween = on_values("MonthsBetween")
+SecondsBetween = on_values("SecondsBetween")
+SubtractDuration = on_values("SubtractDuration")
+ToDate = on_values("ToDate")
+ToMilliSeconds = on_values("ToMilliSeconds")
+ToString = on_values("ToString")
+ToUnixTime = on_values("ToUnixTime")
+WeeksBetween = on_values("WeeksBetween")
+YearsBetween = on_values("YearsBetween")
 
 __all__ = [
     "ACOS",

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable, Iterator
-from decimal import Context, Decimal
 from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import attrs
 
-from pigjson._java.numbers import wrap
-from pigjson.latin.runtime._casts import cast
-from pigjson.latin.runtime._operators import BIGDECIMAL
+from pigjson._schema.types import Scalar, Type
 from pigjson.latin.runtime._relations import Keyed, OfRow, Relation
-from pigjson.latin.runtime._values import JobError, hashable, item, kind_name, raw_bytes, row_maker
+from pigjson.latin.runtime._values import hashable, row_maker
+from pigjson.relations._functions import aggregates
+from pigjson.relations._plan.interfaces import Folding
+from pigjson.relations._values.operators import as_bag
+from pigjson.relations._values.rows import item
 
 
 class Fold(NamedTuple):
@@ -28,62 +28,30 @@ class Fold(NamedTuple):
 class Aggregate:
     """Nulls are left out. `type` is the field's, where that is bytearray or biginteger."""
 
-    _start: Any
-    _step: Callable[[Any, Any], Any]
-    _finish: Callable[[Any, str], Any] = lambda total, type: total
+    _folding: Callable[[Type], Folding]
 
     def __call__(self, bag: list[Any] | None, field: int | str = 0, *, type: str = "") -> Any:
         if bag is None:
             return None
-        if not isinstance(bag, list):
-            raise JobError(f"expected a bag, found {kind_name(bag)}")
-        is_plain = isinstance(field, str) and field[0] != "_"
-        fold = self.of(operator.attrgetter(str(field)) if is_plain else partial(item, field=field), type=type)
-        values = [value for value in map(fold.of_row, bag) if value is not None]
+        if self._folding is aggregates.counting_rows:
+            return len(as_bag(bag))
+        fold = self.of(partial(item, field=field), type=type)
+        values = [value for value in map(fold.of_row, as_bag(bag)) if value is not None]
         return fold.finish(reduce(fold.step, values, fold.start))
 
     def of(self, of_row: OfRow, *, type: str = "") -> Fold:
-        """For `summarize`."""
-        read = (lambda row: cast(raw_bytes(of_row(row)), "double")) if type == "bytearray" else of_row
-        return Fold(read, self._start, self._step, lambda total: self._finish(total, type))
+        """Give the aggregate of a value, for `summarize`."""
+        folding = self._folding(Scalar(type or "long"))
+        return Fold(of_row, folding.start, folding.step, folding.finish)
 
 
-class _CountStar(Aggregate):
-    def __call__(self, bag: list[Any] | None, field: int | str = 0, *, type: str = "") -> Any:
-        return None if bag is None else len(bag)
-
-
-def _add(total: Any, value: Any) -> Any:
-    if total is None:
-        return value + 0.0 if isinstance(value, float) else value
-    return BIGDECIMAL.add(total, value) if type(value) is Decimal else total + value
-
-
-def _sum(total: Any, type: str) -> Any:
-    return wrap(total, 64) if isinstance(total, int) and type != "biginteger" else total
-
-
-def _mean(state: tuple[Any, int], type: str) -> Any:
-    total, count = _sum(state[0], type), state[1]
-    if not count:
-        return None
-    is_big = type == "biginteger" or isinstance(total, Decimal)
-    return Context(prec=34).divide(total, count) if is_big else float(total) / count
-
-
-COUNT = Aggregate(0, lambda count, _: count + 1)
-COUNT_STAR = _CountStar(0, lambda count, _: count + 1)
-SUM = Aggregate(None, _add, _sum)
-AVG = Aggregate((None, 0), lambda state, value: (_add(state[0], value), state[1] + 1), _mean)
-# As in Java, NaN wins.
-MIN = Aggregate(
-    None, lambda least, value: value if least is None or value < least or value != value else least
-)
-MAX = Aggregate(None, lambda most, value: value if most is None or value > most or value != value else most)
+COUNT, COUNT_STAR = Aggregate(aggregates.counting), Aggregate(aggregates.counting_rows)
+SUM, AVG = Aggregate(aggregates.summing), Aggregate(aggregates.averaging)
+MIN, MAX = Aggregate(aggregates.least), Aggregate(aggregates.greatest)
 
 
 def summarize(input: Keyed, key_names: str | None = None, /, **folds: Fold) -> Relation:
-    """A GROUP whose bags would only be aggregated. A row has `group` and the totals; no bag is ever held."""
+    """Group rows and aggregate them, without holding any bag. A row has `group` and the totals."""
 
     def summaries() -> Iterator[Any]:
         steps = [(at, fold.of_row, fold.step) for at, fold in enumerate(folds.values(), 1)]
@@ -91,7 +59,7 @@ def summarize(input: Keyed, key_names: str | None = None, /, **folds: Fold) -> R
         groups: dict[Any, list[Any]] = {}
         for row in input.relation:
             key = of_key(row)
-            hashed = key if type(key) is str else hashable(key)
+            hashed = hashable(key)
             if (state := groups.get(hashed)) is None:
                 state = groups[hashed] = [key, *starts]
             for at, of_row, step in steps:

@@ -9,14 +9,17 @@ from functools import cached_property
 from itertools import chain, groupby, islice, product
 from typing import Any, NamedTuple
 
-from pigjson._java.hashmap import hashmap_items
+from pigjson._errors import JobError
 from pigjson._schema.parser import parse_schema
-from pigjson._schema.row import collector_paused
+from pigjson._schema.types import TupleType
 from pigjson._writers.pig_text import dump_text
 from pigjson._writers.stdout import write_to_stdout
-from pigjson.latin.runtime._bag_functions import unique
-from pigjson.latin.runtime._casts import row_caster
-from pigjson.latin.runtime._values import JobError, hashable, row_maker, sort_key
+from pigjson.latin.runtime._values import hashable, row_maker
+from pigjson.relations._functions.bags import unique
+from pigjson.relations._values.casts import row_caster
+from pigjson.relations._values.keys import has_null, sort_key
+from pigjson.relations._values.operators import flattened
+from pigjson.relations._values.rows import namer, names_in, python_names
 
 OfRow = Callable[[Any], Any]
 
@@ -29,13 +32,7 @@ class Flattened(list[Any]):
 
 def flatten(value: Any, width: int = 1) -> Flattened:
     """FLATTEN, in a `foreach`. An empty bag or map drops the row, and null fills `width` fields."""
-    if isinstance(value, list):
-        return Flattened(value)
-    if isinstance(value, dict):
-        return Flattened(hashmap_items(value))
-    if value is None or value == ():
-        return Flattened([(None,) * width])
-    return Flattened([value if isinstance(value, tuple) else (value,)])
+    return Flattened(flattened(value, width))
 
 
 class SortKey(NamedTuple):
@@ -83,8 +80,9 @@ class Relation:
 
     def cast(self, schema: str) -> Relation:
         """`AS (schema)`: names the fields, casts them, and pads or cuts each row to fit."""
-        cast_row = row_caster(parse_schema(schema).fields)
-        return Relation(lambda: map(cast_row, self))
+        fields = parse_schema(schema).fields
+        cast_row, name_row = row_caster(fields), namer(TupleType(fields), python_names)
+        return Relation(lambda: map(name_row, map(cast_row, self)))
 
     def distinct(self) -> Relation:
         return Relation(lambda: unique(self))
@@ -94,8 +92,7 @@ class Relation:
 
     def order(self, *keys: SortKey) -> Relation:
         def ordered() -> list[Any]:
-            with collector_paused():
-                rows = list(self)
+            rows = list(self)
             for of_row, is_descending in reversed(keys):
                 rows.sort(key=lambda row: sort_key(of_row(row)), reverse=is_descending)
             return rows
@@ -127,7 +124,8 @@ class Relation:
 
         def checked(row: Any) -> Any:
             if not condition(row):
-                raise JobError(f"assertion violated by {dump_text(row)}" + f": {message}" * bool(message))
+                violation = f"assertion violated by {dump_text(row)}"
+                raise JobError(f"{violation}: {message}" if message else violation)
             return row
 
         return Relation(lambda: map(checked, self))
@@ -157,12 +155,6 @@ def _generated(rows: Iterable[Any], generate: OfRow, names: str | None) -> Itera
         if Flattened not in kinds:
             yield make_row(values)
             continue
-        if kinds.count(Flattened) == 1 and not slots:  # the usual case, made quick
-            at = kinds.index(Flattened)
-            before, after = values[:at], values[at + 1 :]
-            for part in values[at]:
-                yield make_row(before + part + after)
-            continue
         for parts in product(*[value if type(value) is Flattened else ((value,),) for value in values]):
             if slots:
                 make_row = row_maker(_names_of(parts, slots))
@@ -172,24 +164,17 @@ def _generated(rows: Iterable[Any], generate: OfRow, names: str | None) -> Itera
 def _names_of(parts: Sequence[Any], slots: list[str]) -> tuple[str, ...]:
     names: list[str] = []
     for part, slot in zip(parts, slots, strict=True):
-        names += (
-            (getattr(part, "_fields", None) or [slot[1:] or "_"] * len(part))
-            if slot[0] == "*"
-            else slot.split()
-        )
+        if slot.startswith("*"):
+            names += names_in(part) or [slot[1:] or "_"] * len(part)
+        else:
+            names += slot.split()
     return tuple(names)
 
 
-def has_null(key: Any) -> bool:
-    return key is None or (isinstance(key, tuple) and None in key)
-
-
 def _gathered(keyed: Keyed) -> dict[Any, list[Any]]:
-    groups, key = defaultdict(list), keyed.key
-    with collector_paused():
-        for row in keyed.relation:
-            value = key(row)
-            groups[value if type(value) in (str, int) else hashable(value)].append(row)
+    groups = defaultdict(list)
+    for row in keyed.relation:
+        groups[hashable(keyed.key(row))].append(row)
     return groups
 
 
@@ -222,8 +207,8 @@ def join(first: Keyed, *others: Keyed, names: str | None = None) -> Relation:
                 matched.add(hashed)
             partners = [groups.get(hashed, filler) for groups, filler in zip(gathered, fillers, strict=True)]
             yield from (make_row(sum(parts, row)) for parts in product(*partners))
-        for hashed, rows in gathered[0].items() if first.nulls else ():
-            if hashed not in matched:
+        for hashed, rows in gathered[0].items():
+            if first.nulls and hashed not in matched:
                 yield from (make_row((None,) * first.nulls + row) for row in rows)
 
     return Relation(joined)

@@ -1,4 +1,7 @@
-"""What a script translated with `--to pyspark` is made of, besides DataFrames. See docs/spark.md."""
+"""Kept only for the PySpark jobs that the first release emitted. New ones use `pigjson.spark.pig`.
+
+This is a thin layer over the same readers, writers and functions. Nothing is to be added to it.
+"""
 
 from pigjson.spark.runtime._columns import compare_doubles, divide, flatten, least_double, when
 from pigjson.spark.runtime._job import Job

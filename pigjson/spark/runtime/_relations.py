@@ -9,7 +9,7 @@ from __future__ import annotations
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, reduce
-from itertools import groupby, islice
+from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
@@ -18,23 +18,20 @@ import pyarrow
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
+from pigjson._java.numbers import Float32
 from pigjson._schema.parser import parse_schema
-from pigjson._schema.types import TupleType
+from pigjson._schema.types import BagType, Scalar, TupleType, Type
 from pigjson.latin import runtime as local
 from pigjson.latin.runtime._aggregates import Fold
-from pigjson.latin.runtime._relations import Keyed, OfRow, SortKey, has_null
+from pigjson.latin.runtime._relations import Keyed, OfRow, SortKey
 from pigjson.latin.runtime._values import row_maker
+from pigjson.relations._storages.base import in_batches
+from pigjson.relations._values.keys import has_null
+from pigjson.relations._values.rows import namer, python_names
+from pigjson.spark._boxes import key_bytes
 from pigjson.spark._loading import spark_schema, to_spark_batch
-from pigjson.spark.runtime._packing import from_arrow, key_bytes
 
 Batches = Iterable[Any]
-
-_ROWS_PER_BATCH = 2000
-
-
-def _chunks(values: Iterable[Any]) -> Iterator[list[Any]]:
-    remaining = iter(values)
-    return iter(lambda: list(islice(remaining, _ROWS_PER_BATCH)), [])
 
 
 def _records(batches: Batches) -> Iterator[tuple[Any, ...]]:
@@ -60,7 +57,7 @@ class Relation:
         read = self._read
 
         def encode(batches: Batches) -> Iterator[Any]:
-            for chunk in _chunks(read(batches)):
+            for chunk in in_batches(read(batches)):
                 yield pyarrow.record_batch(
                     {name: pyarrow.array(map(of_row, chunk), "binary") for name, of_row in columns.items()}
                 )
@@ -82,7 +79,7 @@ class Relation:
     def to_frame(self, schema: str) -> DataFrame:
         fields, read = parse_schema(schema).fields, self._read
         return self._source.mapInArrow(
-            lambda batches: (to_spark_batch(chunk, fields) for chunk in _chunks(read(batches))),
+            lambda batches: (to_spark_batch(chunk, fields) for chunk in in_batches(read(batches))),
             spark_schema(fields),
         )
 
@@ -140,9 +137,25 @@ def _key_of(of_row: OfRow) -> OfRow:
 def rows(frame: DataFrame, schema: str) -> Relation:
     """A DataFrame's rows, for what only Python can do to them."""
     type_ = TupleType(parse_schema(schema).fields)
-    return Relation(
-        frame, lambda batches: map(from_arrow(type_), (row for batch in batches for row in batch.to_pylist()))
-    )
+
+    def read(batches: Batches) -> Iterator[Any]:
+        name = namer(type_, python_names)
+        return (name(_as_pig(row, type_)) for batch in batches for row in batch.to_pylist())
+
+    return Relation(frame, read)
+
+
+def _as_pig(value: Any, type_: Type) -> Any:
+    """Arrow gives a struct as a dict, and doesn't mark a float as narrow."""
+    if value is None:
+        return None
+    if isinstance(type_, TupleType):
+        return tuple(
+            _as_pig(each, field.type) for each, field in zip(value.values(), type_.fields, strict=True)
+        )
+    if isinstance(type_, BagType):
+        return [_as_pig(row, TupleType(type_.fields)) for row in value]
+    return Float32(value) if type_ is Scalar.FLOAT else value
 
 
 def _by_key(

@@ -1,0 +1,1 @@
+"""From a planned script to a module of Python or PySpark."""

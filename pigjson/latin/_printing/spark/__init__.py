@@ -1,0 +1,1 @@
+"""Writes a script as PySpark: exact, or plain and free of pigjson."""

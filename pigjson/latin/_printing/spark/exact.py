@@ -1,0 +1,116 @@
+"""Writes PySpark that gives exactly Pig's result, with the help of `pigjson.spark.pig`."""
+
+from __future__ import annotations
+
+from pigjson import relations
+from pigjson._schema.types import TupleType, walk
+from pigjson.latin._planning.script import Action, Dump, Read, Remove, Show, Store
+from pigjson.latin._printing.formatting import Line
+from pigjson.latin._printing.function import FunctionText
+from pigjson.latin._printing.module import main_lines, within
+from pigjson.latin._printing.spark.columns import Frame
+from pigjson.latin._printing.spark.in_python import frame_options
+from pigjson.latin._printing.spark.module import SparkPrinter
+from pigjson.latin._printing.storages import declare_loaders, renaming_code, schema_code, storage_code
+from pigjson.latin._printing.text import call, literal, long_string, string
+from pigjson.latin._printing.user_code import declare_functions
+from pigjson.relations._plan import nodes
+from pigjson.relations._plan.interfaces import UserCode
+from pigjson.relations._plan.nodes import Load
+from pigjson.relations._plan.types import plain
+from pigjson.relations._spark_shapes import Shape, Struct, general_shape, loaded_shape, native_shape
+from pigjson.relations._storages.text import LineStorer
+from pigjson.relations._storages.user import UserLoader
+
+
+class ExactPrinter(SparkPrinter):
+    is_plain = False
+    reserved = ("spark",)
+    imports = (
+        {"collections.abc": ["Iterable"], "pathlib": ["Path"]},
+        {
+            "pigjson": ["ElephantBirdLoader", "JsonLoader", "Row"],
+            "pigjson.relations": relations.__all__,
+            "pigjson.spark": ["pig"],
+            "pyspark.sql": ["DataFrame", "SparkSession", "Window", "functions as F"],
+        },
+    )
+
+    def declare(self) -> None:
+        self.target.declared = declare_functions(self)
+        self._loaders = declare_loaders(self)
+
+    def shape_of(self, load: Load) -> Shape:
+        return loaded_shape(load, self.keys_of(load))
+
+    def stream(self, step: nodes.Stream, frame: Frame) -> Frame:
+        schema, options = frame_options(step.input.fields, frame.shape)
+        code = call(
+            "pig.stream",
+            frame.code,
+            self.target.declared[step.code],
+            *schema,
+            returns=schema_code(step.fields),
+            **options,
+        )
+        return Frame(code, general_shape(TupleType(step.fields or ())))
+
+    def action(self, action: Action, relation: str, text: FunctionText) -> str:
+        declared = self.target.declared
+        match action:
+            case Read(step=Load() as load):
+                loader = (
+                    declared[load.loader.code] if isinstance(load.loader, UserLoader) else self._loaders[load]
+                )
+                keys = self.keys_of(load)
+                return call(
+                    "job.load",
+                    text.text(action.path),
+                    loader,
+                    schema=renaming_code(load),
+                    keys=(keys and literal(keys)) or None,
+                )
+            case Store(storer=storer):
+                written = declared[storer] if isinstance(storer, UserCode) else storage_code(storer)
+                schema = schema_code(action.step.fields) if self._needs_schema(action) else None
+                compression = action.compression and string(action.compression)
+                return call(
+                    "job.store",
+                    relation,
+                    text.text(action.path),
+                    written,
+                    schema=schema,
+                    packed=self._packed(action),
+                    compression=compression,
+                )
+            case Dump():
+                return call("job.dump", relation, packed=self._packed(action))
+            case Show():
+                return call("job.show", long_string(action.text))
+            case Remove():
+                return call("job.remove", text.text(action.path))
+        raise AssertionError(f"{action} has no code")
+
+    def _packed(self, output: Store | Dump) -> str | None:
+        return None if isinstance(self.target.shapes[output.step], Struct) else "True"
+
+    def _needs_schema(self, store: Store) -> bool:
+        """Whether the output depends on names or types that the DataFrame's own don't tell."""
+        if isinstance(store.storer, LineStorer) and not store.storer.writes_names:
+            return False
+        type_ = TupleType(store.step.fields or ())
+        is_spelt_alike = all(field.named and field.name.isidentifier() for _, field in walk(type_.fields))
+        names = [path.lower() for path, _ in walk(type_.fields)]
+        is_told = (
+            self.target.shapes[store.step] == native_shape(type_)
+            and plain(type_) == type_
+            and "map[]" not in str(type_)
+        )
+        return not (is_spelt_alike and is_told and len(set(names)) == len(names))
+
+    def main(self, signature: list[str], body: list[Line]) -> list[Line]:
+        job = call("pig.Job", "spark", **self.path_options())
+        parameters = ["spark: SparkSession | None = None", *(["*", *signature] if signature else [])]
+        return main_lines(
+            parameters, within(f"with {job} as job:", [*body, *self.releases()]), ["pig.run_main(main)"]
+        )

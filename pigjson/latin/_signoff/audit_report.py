@@ -1,0 +1,249 @@
+"""The result of auditing a script, as attributes, as text and as a page."""
+
+from __future__ import annotations
+
+import json
+from typing import Literal
+
+import attrs
+
+from pigjson._auditing import prose
+from pigjson._auditing.findings import is_clean
+from pigjson._auditing.run import Report
+from pigjson._errors import counted, printable, shorten
+from pigjson.latin._signoff import html
+from pigjson.latin._signoff.reports import Entry, wrapped
+
+
+@attrs.frozen
+class AuditedLoad(Entry):
+    """One LOAD. docs/signoff.md defines each attribute."""
+
+    alias: str
+    line: int
+    path: str
+    loader: str | None
+    status: Literal["audited", "skipped"] = "audited"
+    reason: str | None = None
+    unused: bool = False
+    report: Report | None = None
+    dropped: int | None = None
+    key_flags: list[str] = attrs.Factory(list)
+    read_by_position: list[str] = attrs.Factory(list)
+    #: Whether it leaves JSON that the job reads unchecked.
+    _is_unchecked: bool = False
+    #: The paths of the fields that Pig fills wrongly.
+    _misread: list[str] = attrs.Factory(list)
+    _note: str = ""
+
+    @property
+    def _has_findings(self) -> bool:
+        return bool(self.dropped or (self.report and not is_clean(self.report)))
+
+    @property
+    def _title(self) -> str:
+        loader = f": {self.loader} on {self.path}" if self.loader else ""
+        status = f"{self.status}, unused" if self.unused else self.status
+        return f"{self.alias or 'an inline LOAD'}, line {self.line}{loader} ({status})"
+
+
+@attrs.frozen
+class AuditedOutput(Entry):
+    """One STORE or DUMP. `tainted` is None if it depends on JSON that could not be audited."""
+
+    alias: str
+    path: str | None
+    tainted: bool | None
+    through: list[str]
+
+    @property
+    def _name(self) -> str:
+        if self.path is None:
+            return f"DUMP {self.alias}"
+        return f"{self.path} ({self.alias})" if self.alias else self.path
+
+    @property
+    def _status(self) -> str:
+        return {True: "tainted", False: "clean", None: "unknown"}[self.tainted]
+
+    @property
+    def _sentence(self) -> str:
+        if not self.tainted:
+            return (
+                f"{self._name} is clean."
+                if self.tainted is False
+                else f"{self._name} depends on JSON that was not audited."
+            )
+        fields = [
+            f"lines of {name[:-2]} that Pig can't read" if name.endswith(".*") else name
+            for name in self.through
+        ]
+        return f"{self._name} is tainted, through {', '.join(fields)}."
+
+
+@attrs.frozen
+class ImpactedOutput(AuditedOutput):
+    """An output with how many of its records reading by name doesn't give. None if it depends on chance."""
+
+    changed_records: int | None
+
+    @property
+    def _sentence(self) -> str:
+        sentence = super()._sentence
+        if not (self.tainted or self.changed_records):
+            return sentence
+        if self.changed_records is None:
+            return f"{sentence} It depends on chance, so its records can't be compared."
+        return f"{sentence} Reading by name changes {counted(self.changed_records, 'record')}."
+
+
+@attrs.frozen
+class AuditReport(Entry):
+    """The result of auditing a script. docs/signoff.md defines each attribute."""
+
+    script: str
+    clean: bool
+    loads: list[AuditedLoad]
+    untranslatable: list[str]
+    outputs: list[AuditedOutput]
+
+    @property
+    def _headline(self) -> str:
+        tainted = sum(bool(output.tainted) for output in self.outputs)
+        if tainted:
+            return (
+                f"{self.script}: a misread field reaches {tainted} of {counted(len(self.outputs), 'output')}."
+            )
+        if any(load._misread for load in self.loads) and all(
+            output.tainted is False for output in self.outputs
+        ):
+            return f"{self.script}: Pig misreads some fields, but none of them reaches an output."
+        return self._loads_verdict
+
+    @property
+    def _loads_verdict(self) -> str:
+        audited = [load for load in self.loads if load.status == "audited"]
+        if not audited:
+            return f"Nothing in {self.script} was audited, so nothing is known about its JSON."
+        counts = f"{self.script}: {len(audited)} of {len(self.loads)} LOADs audited"
+        if found := sum(load._has_findings for load in audited):
+            return f"{counts}, {found} with findings."
+        if unchecked := sum(load._is_unchecked for load in self.loads):
+            return f"{counts}; no verdict, since {unchecked} could not be checked."
+        return f"{counts}, and Pig reads the JSON correctly."
+
+    def _fields_that_matter(self, load: AuditedLoad) -> list[str]:
+        reaching = {name for output in self.outputs for name in output.through}
+        return [path for path in load._misread if f"{load.alias}.{path}" in reaching or not self.outputs]
+
+    @property
+    def _unused_fields(self) -> str:
+        """Sum up the misread fields that reach no output."""
+        names = [
+            f"{load.alias}.{path}"
+            for load in self.loads
+            for path in load._misread
+            if path not in ("*", *self._fields_that_matter(load))
+        ]
+        return f"Misread, but used by no output: {shorten(', '.join(names), 300)}." if names else ""
+
+    @property
+    def _flags(self) -> list[str]:
+        flags = [flag for load in self.loads for flag in load.key_flags]
+        return ["--mode named", *flags] if flags or any(output.tainted for output in self.outputs) else []
+
+    def __str__(self) -> str:
+        outputs = sorted(self.outputs, key=lambda output: [True, None, False].index(output.tainted))
+        blocks = [
+            "\n".join([wrapped(self._headline), *(wrapped(output._sentence, "  ") for output in outputs)])
+        ]
+        blocks += [wrapped(self._unused_fields)] if self._unused_fields else []
+        blocks += [wrapped(self._loads_verdict)] if self._loads_verdict != self._headline else []
+        blocks += map(self._load_as_text, self.loads)
+        if self._flags:
+            blocks.append(
+                "\n  ".join(
+                    [
+                        "To read by name, give translate, run or verify these flags:",
+                        *map(printable, self._flags),
+                    ]
+                )
+            )
+        if self.untranslatable:
+            blocks.append(
+                "\n".join(
+                    ["In the way of a translation:", *(wrapped(each, "  ") for each in self.untranslatable)]
+                )
+            )
+        return "\n\n".join(blocks)
+
+    def _notes_on(self, load: AuditedLoad) -> list[str]:
+        unused = "It reaches no STORE or DUMP, so Pig never reads it." if load.unused else ""
+        return [note for note in (unused, load.reason, load._note) if note]
+
+    def _load_as_text(self, load: AuditedLoad) -> str:
+        parts = [wrapped(f"== {load._title}"), *map(wrapped, self._notes_on(load))]
+        if load.report:
+            parts.append(prose.as_brief_text(load.report, self._fields_that_matter(load)))
+        return "\n\n".join([*parts, *(wrapped(f"Take care: {remark}") for remark in load.read_by_position)])
+
+    def _sections(self, prefix: str = "") -> list[html.Section]:
+        rows = [
+            [output._name, output._status, output._sentence.removeprefix(f"{output._name} ")]
+            for output in self.outputs
+        ]
+        status = html.worst(output._status for output in self.outputs)
+        sections = [
+            html.Section(
+                f"The outputs of {self.script}",
+                status,
+                [self._unused_fields],
+                [html.Table(["Output", "Verdict", "It"], rows)],
+            )
+        ]
+        for load in self.loads:
+            paths = self._fields_that_matter(load)
+            examples = [
+                [
+                    field.path,
+                    field.verdict,
+                    f"{field.records:,}",
+                    f"{each.source}:{each.line}",
+                    *(
+                        shorten(json.dumps(value, ensure_ascii=False), 200)
+                        for value in (each.pig, each.named)
+                    ),
+                ]
+                for field in (load.report.fields if load.report else [])
+                for each in field.examples[:2]
+                if field.path in paths
+            ]
+            notes = [
+                *self._notes_on(load),
+                *([prose.verdict_on(load.report)] if load.report else []),
+                *load.read_by_position,
+            ]
+            table = html.Table(["Field", "Verdict", "Records", "Example", "Pig gave", "By name"], examples)
+            if paths or not prefix:
+                sections.append(
+                    html.Section(prefix + load._title, "tainted" if paths else "", notes, [table])
+                )
+        return sections
+
+    def _job(self, name: str) -> html.Job:
+        return html.Job(
+            name, [html.Box(output.path or output._name, output._status) for output in self.outputs]
+        )
+
+    def as_html(self, command: str = "") -> str:
+        """Give the report as one page. `command` is shown on it as what made it."""
+        sections = self._sections()
+        if self._flags:
+            sections.append(
+                html.Section(
+                    "To read by name", "", ["Give translate, run or verify these flags."], [], self._flags
+                )
+            )
+        if self.untranslatable:
+            sections.append(html.Section("In the way of a translation", "", self.untranslatable))
+        return html.page("Audit", self._headline, self.clean, [self._job(self.script)], [], sections, command)

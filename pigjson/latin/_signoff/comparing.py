@@ -1,0 +1,289 @@
+"""Compares two outputs as multisets of records, in bounded memory."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, zip_longest
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+import attrs
+
+from pigjson.latin._signoff.records import Record, Records
+from pigjson.latin._signoff.values import LAST_DIGITS, ORDER_IN_BAG, Form, Layout, are_close, written
+from pigjson.relations._engine.spilling import Budget, Sorter, Spool
+from pigjson.relations._storages.base import in_batches
+
+#: What one comparison may hold before it spills.
+MEMORY = 64 * 2**20
+MOST_EXAMPLES = 5
+
+_BUCKETS = 2**14
+# Records whose inexact doubles are nearly the same come out of the sort nearly side by side.
+_MOST_WAITING = 200
+
+
+@attrs.frozen
+class Summary:
+    """What one reading of an output tells."""
+
+    count: int
+    #: For each bucket of records, the sum of their hashes, which doesn't depend on their order.
+    sums: list[int]
+    #: A hash of the records in their order.
+    sequence: bytes
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(f"{self.count} {sum(self.sums)}".encode()).hexdigest()
+
+
+def _hashes(folder: str, texts: Sequence[bytes]) -> list[int]:
+    prefix = folder.encode(errors="surrogateescape") + b"\0"
+    return [int.from_bytes(hashlib.blake2b(prefix + text, digest_size=20).digest()) for text in texts]
+
+
+def summarize(records: Records) -> Summary:
+    count, sums, sequence = 0, [0] * _BUCKETS, hashlib.blake2b()
+    for batch in records.batches():
+        count += len(batch.texts)
+        sequence.update(b"\n".join([*batch.texts, b""]))
+        for code in _hashes(batch.folder, batch.texts):
+            sums[code % _BUCKETS] += code
+    return Summary(count, sums, sequence.digest())
+
+
+class Leftovers:
+    """The records of one side that the other lacks."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.count = 0
+        self.examples: list[Record] = []
+        self._spool, self._pending = Spool(budget), list[Record]()
+
+    def add(self, record: Record) -> None:
+        self.count += 1
+        self._pending.append(record)
+        if len(self._pending) >= 1000:
+            self._flush()
+
+    def _flush(self) -> None:
+        by_place = itemgetter(2, 3)
+        self.examples = sorted([*self.examples, *self._pending], key=by_place)[:MOST_EXAMPLES]
+        self._spool.add(self._pending)
+        self._pending = []
+
+    def finish(self) -> Leftovers:
+        self._flush()
+        return self
+
+    def __iter__(self) -> Iterator[Record]:
+        return (record for batch in self._spool for record in batch)
+
+
+@attrs.define
+class Match:
+    """The result of matching two sides. Those records that aren't counted here are the same."""
+
+    left: Leftovers
+    right: Leftovers
+    #: How many pairs differ only as they are free to, by the reason.
+    equivalent: Counter[str] = attrs.Factory(Counter)
+
+    @property
+    def is_complete(self) -> bool:
+        return not (self.left.count or self.right.count)
+
+
+def _sorted(budget: Budget, pairs: Iterable[tuple[Any, Any]]) -> Iterator[tuple[Any, Any]]:
+    sorter = Sorter(budget)
+    for batch in in_batches(pairs):
+        sorter.add(batch)
+    return ((key, item) for key, items in sorter.drain() for item in items)
+
+
+def match_any_order(
+    sides: Sequence[Records], summaries: Sequence[Summary], layout: Layout, budget: Budget
+) -> Match:
+    differing = {
+        bucket for bucket in range(_BUCKETS) if summaries[0].sums[bucket] != summaries[1].sums[bucket]
+    }
+
+    def suspects(side: Records) -> Iterator[Record]:
+        for batch in side.batches() if differing else ():
+            pairs = zip(batch.records(), _hashes(batch.folder, batch.texts), strict=True)
+            yield from (record for record, code in pairs if code % _BUCKETS in differing)
+
+    return match_records([suspects(side) for side in sides], layout, budget)
+
+
+def match_records(sides: Sequence[Iterable[Record]], layout: Layout, budget: Budget) -> Match:
+    """Pair off the records that are the same, and then those that are equivalent."""
+    result = Match(Leftovers(budget), Leftovers(budget))
+    keyed = (
+        (each.folder, *layout.form(each.text), side, each) for side, each in _without_twins(sides, budget)
+    )
+    in_order = _sorted(
+        budget,
+        (((folder, text, numbers), (side, tuple(record))) for folder, text, numbers, side, record in keyed),
+    )
+    leftovers = result.left, result.right
+    for (_, text), alike in groupby(in_order, lambda pair: pair[0][:2]):
+        waiting: list[deque[tuple[Form, Record]]] = [deque(), deque()]
+        for (_, _, numbers), (side, fields) in alike:
+            form, record = Form(text, numbers), Record(*fields)
+            partner = next(
+                (each for each in waiting[1 - side] if are_close(each[0], form, layout.tolerance)), None
+            )
+            if partner:
+                waiting[1 - side].remove(partner)
+                result.equivalent[ORDER_IN_BAG if partner[0] == form else LAST_DIGITS] += 1
+                continue
+            waiting[side].append((form, record))
+            if (
+                len(waiting[side]) > _MOST_WAITING
+                and numbers
+                and not are_close(waiting[side][0][0], form, layout.tolerance)
+            ):
+                leftovers[side].add(waiting[side].popleft()[1])
+        for side, records in enumerate(waiting):
+            for _, record in records:
+                leftovers[side].add(record)
+    for each in leftovers:
+        each.finish()
+    return result
+
+
+def _without_twins(sides: Sequence[Iterable[Record]], budget: Budget) -> Iterator[tuple[int, Record]]:
+    """Yield the records that the other side doesn't have as often, each with the number of its side."""
+    pairs = (
+        (
+            record.folder.encode(errors="surrogateescape") + b"\0" + record.text,
+            (side, record.source, record.line),
+        )
+        for side, records in enumerate(sides)
+        for record in records
+    )
+    for key, twins in groupby(_sorted(budget, pairs), itemgetter(0)):
+        surplus, place = 0, {}
+        for _, (side, source, line) in twins:
+            surplus += 1 if side else -1
+            place[side] = source, line
+        folder, _, text = key.partition(b"\0")
+        side = int(surplus > 0)
+        for _ in range(abs(surplus)):
+            yield side, Record(folder.decode(errors="surrogateescape"), text, *place[side])
+
+
+def match_in_order(sides: Sequence[Records], layout: Layout, budget: Budget) -> Match:
+    """Pair off the records that are in the same place."""
+    result = Match(Leftovers(budget), Leftovers(budget))
+    for left, right in zip_longest(*sides):
+        if left and right and left.folder == right.folder:
+            if left.text == right.text:
+                continue
+            left_form, right_form = layout.form(left.text), layout.form(right.text)
+            if are_close(left_form, right_form, layout.tolerance):
+                result.equivalent[ORDER_IN_BAG if left_form == right_form else LAST_DIGITS] += 1
+                continue
+        for leftovers, record in ((result.left, left), (result.right, right)):
+            if record:
+                leftovers.add(record)
+    result.left.finish()
+    result.right.finish()
+    return result
+
+
+class ChangedValue(NamedTuple):
+    """One column of two records that go together."""
+
+    key: str
+    column: str
+    pig: str
+    new: str
+
+
+def changed_columns(
+    match: Match, key: Sequence[str], layout: Layout, budget: Budget
+) -> tuple[Counter[str], list[ChangedValue]]:
+    """Count, for each column, the records that differ in it, and give some examples."""
+    if not (match.left.count and match.right.count):
+        return Counter(), []
+    return (
+        _by_key(match, key, layout, budget)
+        if key
+        else (_without_key(match, layout, budget), _likeliest(match, layout))
+    )
+
+
+def _differences(left: Record, right: Record, key: Sequence[str], layout: Layout) -> list[ChangedValue]:
+    forms, values = (
+        [layout.forms(each.text) for each in (left, right)],
+        [layout.columns(each.text) for each in (left, right)],
+    )
+    label = (
+        ", ".join(f"{name}={written(values[0].get(name, ''))}" for name in key)
+        or f"{left.source}:{left.line}"
+    )
+    absent = Form("")
+    return [
+        ChangedValue(label, name, *(written(each.get(name, "(no such column)")) for each in values))
+        for name in forms[0] | forms[1]
+        if not are_close(forms[0].get(name, absent), forms[1].get(name, absent), layout.tolerance)
+    ]
+
+
+def _by_key(
+    match: Match, key: Sequence[str], layout: Layout, budget: Budget
+) -> tuple[Counter[str], list[ChangedValue]]:
+    def key_of(record: Record) -> str:
+        forms = layout.forms(record.text)
+        return repr([record.folder, *(forms.get(name) for name in key)])
+
+    sides = [
+        _sorted(budget, ((key_of(record), tuple(record)) for record in side))
+        for side in (match.left, match.right)
+    ]
+    counts, examples = Counter[str](), list[ChangedValue]()
+    left, right = next(sides[0], None), next(sides[1], None)
+    while left and right:
+        if left[0] == right[0]:
+            changes = _differences(Record(*left[1]), Record(*right[1]), key, layout)
+            counts.update(change.column for change in changes)
+            examples += [change for change in changes if counts[change.column] <= 2]
+            del examples[2 * MOST_EXAMPLES :]
+        left_key, right_key = left[0], right[0]
+        if left_key <= right_key:
+            left = next(sides[0], None)
+        if right_key <= left_key:
+            right = next(sides[1], None)
+    return counts, examples
+
+
+def _without_key(match: Match, layout: Layout, budget: Budget) -> Counter[str]:
+    """With nothing to pair records by, count in each column the values that both sides have and the other
+    lacks.
+    """
+    values = (
+        ((name, form.text, tuple(float(f"{number:.9g}") for number in form.numbers)), side)
+        for side, records in ((-1, match.left), (1, match.right))
+        for record in records
+        for name, form in layout.forms(record.text).items()
+    )
+    lacking = Counter[str](), Counter[str]()
+    for (name, *_), alike in groupby(_sorted(budget, values), itemgetter(0)):
+        surplus = sum(side for _, side in alike)
+        lacking[surplus > 0][name] += abs(surplus)
+    return lacking[0] & lacking[1]
+
+
+def _likeliest(match: Match, layout: Layout) -> list[ChangedValue]:
+    """Pair the first few leftovers with those most like them, if they have more columns alike than not."""
+    examples = []
+    for left in match.left.examples:
+        changes = min((_differences(left, right, [], layout) for right in match.right.examples), key=len)
+        if len(changes) * 2 <= len(layout.columns(left.text)):
+            examples += changes
+    return examples[: 2 * MOST_EXAMPLES]

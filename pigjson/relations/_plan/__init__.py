@@ -1,0 +1,1 @@
+"""The plan: what a job computes, with every name resolved and every value typed."""

@@ -1,0 +1,84 @@
+"""Piggybank's MultiStorage."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import attrs
+
+from pigjson._errors import JobError, UsageError
+from pigjson._writers.pig_text import java_text
+from pigjson.relations._plan.interfaces import OutputFolder, Storer
+from pigjson.relations._plan.types import Fields
+from pigjson.relations._storages.base import PIGGYBANK
+from pigjson.relations._storages.text import cell_bytes, delimiter_byte
+from pigjson.relations._values.rows import Bag, Tuple
+
+_ENDINGS = {"gz": ".gz", "bz2": ".bz2", "bz": ".bz2"}
+
+
+@attrs.frozen(slots=False)
+class MultiStorage(Storer):
+    """Writes delimited text, into a subfolder for each value of some fields.
+
+    Args:
+        parent: The output's path again, which Pig asks for and doesn't use.
+        positions: The positions of those fields, with commas between them.
+        compression: `none`, `gz` or `bz2`.
+        delimiter: One character.
+        remove_keys: `true` leaves those fields out of the lines.
+    """
+
+    class_names = (f"{PIGGYBANK}.MultiStorage",)
+
+    parent: str
+    positions: str
+    compression: str = "none"
+    delimiter: str = "\\t"
+    remove_keys: str = "false"
+
+    def __attrs_post_init__(self) -> None:
+        delimiter_byte(self.delimiter)
+        if not all(position.isdecimal() for position in self.positions.split(",")):
+            raise UsageError(f"MultiStorage takes positions such as '0' or '0,2', not {self.positions!r}")
+
+    @property
+    def writes_names(self) -> bool:
+        return False
+
+    def encoder(self, fields: Fields) -> Callable[[Bag], dict[str, bytes]]:
+        positions = [int(position) for position in self.positions.split(",")]
+        skipped = positions if self.remove_keys.lower() == "true" else []
+        delimiter = delimiter_byte(self.delimiter)
+
+        def lines_by_file(rows: Bag) -> dict[str, bytes]:
+            lines = defaultdict(list)
+            for row in rows:
+                cells = [cell_bytes(value) for position, value in enumerate(row) if position not in skipped]
+                if len(row) - 1 in skipped:  # Pig leaves the delimiter before a last field that it removes
+                    cells.append(b"")
+                lines[self._file_for(row, positions)].append(delimiter.join(cells) + b"\n")
+            return {name: b"".join(own) for name, own in lines.items()}
+
+        return lines_by_file
+
+    def _file_for(self, row: Tuple, positions: list[int]) -> str:
+        if max(positions) >= len(row):
+            raise JobError(f"MultiStorage needs field {max(positions)}, but a row has only {len(row)}")
+        keys = ["null" if row[each] is None else java_text(row[each]).replace("/", "-") for each in positions]
+        if unusable := [key for key in keys if key in ("", ".", "..") or "\0" in key or "\\" in key]:
+            raise JobError(f"MultiStorage can't name a folder {unusable[0]!r}")
+        ending = _ENDINGS.get(self.compression.lower(), "")
+        return "/".join([*(key + ending for key in keys), f"{'-'.join(keys)}-0,000{ending}"])
+
+    @contextmanager
+    def writing(self, folder: OutputFolder, fields: Fields) -> Iterator[Callable[[dict[str, bytes]], object]]:
+        # There may be more keys than a process may have open files.
+        def write(lines_by_file: dict[str, bytes]) -> None:
+            for name, lines in lines_by_file.items():
+                with folder.create(name, append=True) as file:
+                    file.write(lines)
+
+        yield write

@@ -1,0 +1,178 @@
+"""The files that a Spark session can reach. They are found by pigjson's rules, as in the local engine."""
+
+from __future__ import annotations
+
+import io
+import os
+from typing import IO, Any, TypeAlias
+
+import attrs
+import fsspec
+from pyspark.sql import SparkSession
+
+from pigjson._errors import OutputError
+from pigjson._sources.filesystems import Entry, File, RealPath, RemoteFilesystem, is_url, locate
+
+
+def is_connect(spark: SparkSession) -> bool:
+    """Whether a session is one of Spark Connect's, which has no JVM and no accumulators on this side."""
+    return type(spark).__module__.startswith("pyspark.sql.connect")
+
+
+def files_of(spark: SparkSession) -> SparkFiles:
+    return ClientFiles() if is_connect(spark) else HadoopFilesystem(spark)
+
+
+class _JavaStream(io.RawIOBase):
+    """One of Hadoop's streams, as a Python file."""
+
+    def __init__(self, stream: Any, size: int) -> None:
+        self._stream, self._size, self._position = stream, size, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = (
+            offset + {io.SEEK_SET: 0, io.SEEK_CUR: self._position, io.SEEK_END: self._size}[whence]
+        )
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        if self._position >= self._size:
+            return 0
+        self._stream.seek(self._position)
+        data = self._stream.readNBytes(len(buffer))
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)
+
+    def close(self) -> None:
+        if not self.closed:
+            self._stream.close()
+        super().close()
+
+
+@attrs.frozen
+class HadoopFilesystem:
+    """Hadoop's filesystems, through the session's JVM, which has the cluster's credentials."""
+
+    spark: Any
+
+    def locate(self, path: str) -> File:
+        return File(self, path)
+
+    def _java(self, path: str) -> tuple[Any, Any]:
+        """Give Hadoop's own filesystem and path."""
+        make_path = self.spark._jvm.org.apache.hadoop.fs.Path
+        filesystem = make_path(path or ".").getFileSystem(self.spark._jsc.hadoopConfiguration())
+        if filesystem.getScheme() == "file" and not is_url(
+            path
+        ):  # the JVM keeps the folder that it started in
+            path = os.path.abspath(path)
+        return filesystem, filesystem.makeQualified(make_path(path or "."))
+
+    def url(self, path: str) -> str:
+        """Give a path as Spark's readers and writers take it."""
+        return str(self._java(path)[1].toString())
+
+    def put(self, local: str, path: str) -> None:
+        filesystem, target = self._java(path)
+        filesystem.copyFromLocalFile(self._java(f"file:{local}")[1], target)
+
+    def delete(self, path: str) -> None:
+        filesystem, java_path = self._java(path)
+        filesystem.delete(java_path, True)
+
+    def move(self, source: str, target: str) -> None:
+        filesystem, java_source = self._java(source)
+        if not filesystem.rename(java_source, self._java(target)[1]):
+            raise OutputError(f"{target}: can't be written")
+
+    def is_file(self, path: str) -> bool:
+        filesystem, java_path = self._java(path)
+        return bool(filesystem.isFile(java_path))
+
+    def entries(self, path: str) -> list[Entry] | None:
+        filesystem, java_path = self._java(path)
+        if not filesystem.isDirectory(java_path):
+            return None
+        return [
+            Entry(each.getPath().getName(), each.isDirectory()) for each in filesystem.listStatus(java_path)
+        ]
+
+    def size(self, path: str) -> int:
+        filesystem, java_path = self._java(path)
+        return int(filesystem.getFileStatus(java_path).getLen())
+
+    def open(self, path: str) -> IO[bytes]:
+        filesystem, java_path = self._java(path)
+        return io.BufferedReader(_JavaStream(filesystem.open(java_path), self.size(path)), 2**16)
+
+    def name(self, path: str) -> str:
+        return path
+
+    def real_path(self, path: str) -> RealPath:
+        uri = self._java(path)[1].toUri()
+        return tuple(filter(None, [uri.getScheme(), uri.getAuthority(), *uri.getPath().split("/")]))
+
+
+@attrs.frozen
+class ClientFiles:
+    """For Spark Connect: the files as this process sees them. The server has to see the same ones."""
+
+    def locate(self, path: str) -> File:
+        return locate(path)
+
+    def _fsspec(self, path: str) -> tuple[Any, str]:
+        file = locate(path)
+        if isinstance(file.filesystem, RemoteFilesystem):
+            return file.filesystem.fsspec, file.path
+        return fsspec.filesystem("file", auto_mkdir=True), os.path.abspath(file.path)
+
+    def url(self, path: str) -> str:
+        return path if is_url(path) else f"file:{os.path.abspath(path)}"
+
+    def put(self, local: str, path: str) -> None:
+        filesystem, target = self._fsspec(path)
+        filesystem.put_file(local, target)
+
+    def delete(self, path: str) -> None:
+        filesystem, target = self._fsspec(path)
+        if filesystem.exists(target):
+            filesystem.rm(target, recursive=True)
+
+    def move(self, source: str, target: str) -> None:
+        filesystem, inner_source = self._fsspec(source)
+        filesystem.mv(inner_source, self._fsspec(target)[1], recursive=True)
+
+
+@attrs.frozen
+class OneFile:
+    """A filesystem of one file, whose content Spark has brought to an executor."""
+
+    content: bytes
+
+    def is_file(self, path: str) -> bool:
+        return True
+
+    def entries(self, path: str) -> None:
+        return None
+
+    def size(self, path: str) -> int:
+        return len(self.content)
+
+    def open(self, path: str) -> IO[bytes]:
+        return io.BytesIO(self.content)
+
+    def name(self, path: str) -> str:
+        return path
+
+    def real_path(self, path: str) -> RealPath:
+        return (path,)
+
+
+SparkFiles: TypeAlias = HadoopFilesystem | ClientFiles

@@ -1,0 +1,125 @@
+"""LOAD on Spark."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from pyspark.errors import AnalysisException
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from pigjson._schema.types import Scalar
+from pigjson._sources.filesystems import File
+from pigjson.relations._plan.interfaces import ReadRequest, StoredFiles
+from pigjson.relations._plan.nodes import Load
+from pigjson.relations._plan.types import Fields
+from pigjson.relations._spark_shapes import HELD_AS_TEXT, Shape, ddl, quoted
+from pigjson.relations._storages.avro import AnyAvroStorage
+from pigjson.relations._storages.base import FileLoader, TypedLoader
+from pigjson.relations._storages.json import JsonInput
+from pigjson.relations._storages.text import LineLoader
+from pigjson.relations._values.rows import spark_names
+from pigjson.spark._filesystems import OneFile
+from pigjson.spark._frames import frame_ddl, to_batch
+from pigjson.spark._lines import is_readable, line_runs, read_lines, read_whole_files, source_name, urls_of
+from pigjson.spark._loading import Decoding
+from pigjson.spark._problems import Tracker
+
+
+def read(spark: SparkSession, load: Load, shape: Shape) -> DataFrame:
+    """Give the rows of a LOAD, in a shape that `loaded_shape` has chosen."""
+    loader, fields = load.loader, load.fields
+    if loader.is_users:  # nothing says how to split its work, so one task does it all
+        request = ReadRequest([], load.source.location, fields)
+        return spark.range(1, numPartitions=1).mapInArrow(
+            lambda _: (to_batch(rows, shape, fields) for rows in loader.read(request)), frame_ddl(shape)
+        )
+    files = load.source.files()
+    if isinstance(loader, JsonInput):
+        return _json(spark, loader, files, fields, shape)
+    if isinstance(loader, LineLoader) and not loader.needs_whole_files:
+        return _lines(spark, loader, files, fields, shape)
+    assert isinstance(loader, FileLoader)
+    if isinstance(loader, TypedLoader) and (frame := _by_spark(spark, loader, files, fields)):
+        return frame
+    return _whole_files(spark, loader, files, fields, shape)
+
+
+def _json(
+    spark: SparkSession, input: JsonInput, files: list[File], fields: Fields, shape: Shape
+) -> DataFrame:
+    decoding = Decoding(input.loader._recipe(), Tracker.of(input.loader))
+
+    def decode(batches: Iterable[Any]) -> Iterator[Any]:
+        finish = input.finisher(fields)
+        for split, lines in line_runs(batches):
+            yield to_batch(finish(decoding.rows(split.source, lines)), shape, fields)
+
+    schema = spark.createDataFrame([], frame_ddl(shape)).schema
+    return decoding.tracker.map_in_arrow(read_lines(spark, files), decode, schema)
+
+
+def _lines(
+    spark: SparkSession, loader: LineLoader, files: list[File], fields: Fields, shape: Shape
+) -> DataFrame:
+    cast = loader.caster_for(ReadRequest(files, "", fields))
+
+    def decode(batches: Iterable[Any]) -> Iterator[Any]:
+        for split, lines in line_runs(batches):
+            yield to_batch(cast(list(loader.cells(split.source, lines))), shape, fields)
+
+    return read_lines(spark, files).mapInArrow(decode, frame_ddl(shape))
+
+
+def _whole_files(
+    spark: SparkSession, loader: FileLoader, files: list[File], fields: Fields, shape: Shape
+) -> DataFrame:
+    """Each file is read by one task."""
+    batches_of = loader.file_reader(files, fields)
+
+    def decode(batches: Iterable[Any]) -> Iterator[Any]:
+        for batch in batches:
+            for path, content in zip(*batch.columns, strict=True):
+                file = File(OneFile(content.as_py()), source_name(path.as_py()))
+                yield from (to_batch(rows, shape, fields) for rows in batches_of(file))
+
+    return read_whole_files(spark, files).mapInArrow(decode, frame_ddl(shape))
+
+
+def are_simple(fields: Fields) -> bool:
+    """Whether each field is a scalar that Spark has the same type for."""
+    others = (Scalar.BYTEARRAY, *HELD_AS_TEXT)
+    return bool(fields) and all(
+        isinstance(field.type, Scalar) and field.type not in others for field in fields or ()
+    )
+
+
+def _by_spark(
+    spark: SparkSession, loader: TypedLoader, files: list[File], fields: Fields
+) -> DataFrame | None:
+    """Read Avro or Parquet with Spark's own source, if that is there
+    and gives just what Pig's loader does.
+    """
+    if not (files and fields and are_simple(fields) and all(map(is_readable, files))):
+        return None
+    own = loader.own_fields(StoredFiles("", files)) or ()
+    format = "avro" if isinstance(loader, AnyAvroStorage) else "parquet"
+    try:
+        frame = spark.read.load(
+            urls_of(spark, files), format, recursiveFileLookup=True, mergeSchema=format == "parquet"
+        )
+        found = {
+            field.name: field.dataType.simpleString().replace("bigint", "long") for field in frame.schema
+        }
+    except AnalysisException:  # Avro's source is a separate package
+        return None
+    if any(
+        found.get(old.name) != ddl(new.type)
+        for old, new in zip(own, fields, strict=True)
+        if isinstance(new.type, Scalar)
+    ):
+        return None
+    return frame.select(
+        *(F.col(quoted(old.name)).alias(name) for old, name in zip(own, spark_names(fields), strict=True))
+    )
