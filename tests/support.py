@@ -1,15 +1,19 @@
 """What many tests share."""
 
+import base64
 import gzip
+import io
 import json
 import math
 import os
+import re
 import subprocess
 import sys
 from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 
+import fastavro
 import pytest
 
 from pigjson import JsonLoader
@@ -17,19 +21,39 @@ from pigjson._writers.pig_text import dump_text
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "compat_cases"
+SCRIPT_CASES = (
+    "scripts.jsonl",
+    "script_details.jsonl",
+    "script_libraries.jsonl",
+    "script_functions.jsonl",
+    "avro.jsonl",
+)
+BENCH_JOBS = sorted((ROOT / "tests" / "bench" / "jobs").glob("*.pig"))
 COMMAND = [sys.executable, "-m", "pigjson"]
 LOAD = "pets = LOAD 'pets.json' USING JsonLoader('pet:chararray, kg:int');\n"
 
 
-def read_cases(name):
-    opener = gzip.open if str(name).endswith(".gz") else open
-    with opener(CASES / name, "rb") as file:
-        return [json.loads(line) for line in file]
+def read_cases(*names):
+    cases = []
+    for name in names:
+        opener = gzip.open if str(name).endswith(".gz") else open
+        with opener(CASES / name, "rb") as file:
+            cases += map(json.loads, file)
+    return cases
 
 
 def each_case(*names):
-    cases = [case for name in names for case in read_cases(name)]
-    return pytest.mark.parametrize("case", cases, ids=lambda case: case["id"])
+    return pytest.mark.parametrize("case", read_cases(*names), ids=lambda case: case["id"])
+
+
+def files_of(case):
+    """Give a recorded script, as job.pig, and its inputs."""
+    binary = {name: base64.b64decode(text) for name, text in case.get("binary_files", {}).items()}
+    return {**case["files"], **binary, "job.pig": case["script"]}
+
+
+def is_listed_as_different(case):
+    return f"`{case['id']}`" in (ROOT / "docs" / "differences.md").read_text(encoding="utf-8")
 
 
 def read_released(name):
@@ -98,3 +122,47 @@ def assert_like_pig(case, stdout):
         stored = b"".join(part.read_bytes() for part in sorted(Path(folder).glob("part-*"))).decode()
         assert arrange(stored.split("\n")) == arrange(wanted.split("\n"))
         assert Path(folder, "_SUCCESS").exists()
+    for folder, wanted in case.get("stored_avro", {}).items():
+        readers = [
+            fastavro.reader(io.BytesIO(part.read_bytes())) for part in sorted(Path(folder).glob("*.avro"))
+        ]
+        assert _avro_shape(json.loads(readers[0].metadata["avro.schema"])) == _avro_shape(wanted["schema"])
+        records = [json.dumps(record, default=bytes.decode) for reader in readers for record in reader]
+        assert arrange(records) == arrange(map(json.dumps, wanted["records"]))
+
+
+def _avro_shape(schema):
+    """Give an Avro schema without its remarks, which the recordings leave out."""
+    if isinstance(schema, dict):
+        return {key: _avro_shape(value) for key, value in schema.items() if key != "doc"}
+    return list(map(_avro_shape, schema)) if isinstance(schema, list) else schema
+
+
+def stored(folder):
+    """Give the lines of each output under a folder, in order, by the output's name."""
+    outputs = sorted(marker.parent for marker in Path(folder).rglob("_SUCCESS"))
+    return {
+        output.relative_to(folder).as_posix(): [
+            line for part in sorted(output.glob("part*")) for line in part.read_text("utf-8").splitlines()
+        ]
+        for output in outputs
+    }
+
+
+def in_any_order(outputs):
+    """Give what `stored` gave with the records sorted, and the tuples in each innermost bag too."""
+
+    def sorted_bag(match):
+        return "{" + ",".join(sorted(re.findall(r"\([^()]*\)", match[0]))) + "}"
+
+    return {
+        name: sorted(re.sub(r"\{[^{}]*\}", sorted_bag, line) for line in lines)
+        for name, lines in outputs.items()
+    }
+
+
+def imported(code):
+    """Run a translation as a module, and give its names."""
+    namespace = {"__name__": "job", "__file__": "job.py"}
+    exec(code, namespace)
+    return namespace

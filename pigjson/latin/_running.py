@@ -10,6 +10,8 @@ from collections.abc import Sequence
 from contextvars import copy_context
 from typing import Any
 
+import attrs
+
 from pigjson._errors import JobError, PigJsonError, UsageError, warn
 from pigjson._sources.filesystems import File
 from pigjson.latin._planning.feeds import plan_in_order
@@ -35,7 +37,7 @@ _HINTS: dict[type[Exception], str] = {
 
 
 def run(paths: Sequence[str], options: Options, skip_shell: bool, settings: Settings) -> None:
-    scripts = plan_in_order(paths, options)
+    scripts = plan_in_order(paths, attrs.evolve(options, is_for_running=True))
     translations = runnable(scripts, skip_shell)
     for script in scripts:
         for warning in sorted({*warnings_about(script), *_stale_inputs(script)}):

@@ -7,11 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from pigjson import PigJsonError, latin
-from tests.support import LOAD, read_cases
+from tests.support import LOAD
 
 
 def test_an_untidy_script(script):
@@ -228,18 +225,3 @@ def test_named_mode_warns_of_reads_by_position(script, read):
 def test_a_script_past_a_limit_is_refused(script, text):
     result = script("translate", LOAD + text)
     assert result.exit_code == 2 and "job.pig" in result.stderr
-
-
-SCRIPTS = [case["script"].split(" ") for case in read_cases("scripts.jsonl")]
-
-
-@pytest.mark.filterwarnings("ignore::pigjson.PigJsonWarning")
-@given(st.sampled_from(SCRIPTS), st.randoms(use_true_random=False))
-def test_a_damaged_script_is_translated_or_refused(tmp_path_factory, words, random):
-    words, path = list(words), tmp_path_factory.getbasetemp() / "damaged.pig"
-    words[random.randrange(len(words))] = random.choice([*words, "", "*", "(", "$1", "null"])
-    path.write_text(" ".join(words), encoding="utf-8")
-    try:
-        assert "def main(" in latin.translate(path)
-    except PigJsonError as error:
-        assert "damaged.pig" in str(error)

@@ -19,7 +19,7 @@ from pigjson.relations._functions import FUNCTIONS
 from pigjson.relations._plan import calls, nodes
 from pigjson.relations._plan import expressions as build
 from pigjson.relations._plan.nodes import Expression
-from pigjson.relations._plan.types import fields_in
+from pigjson.relations._plan.types import UNTYPED, fields_in
 
 _SUFFIXES = {"l": Scalar.LONG, "f": Scalar.FLOAT, "bd": Scalar.BIGDECIMAL, "bi": Scalar.BIGINTEGER}
 _WORDS = {"null": None, "true": True, "false": False}
@@ -41,7 +41,11 @@ def values_of(parts: Sequence[tree.Expression], scope: Scope) -> list[Expression
 
 def condition_of(node: tree.Expression, scope: Scope) -> Expression:
     with blaming(node.token):
-        return build.condition(_value_of(node, scope))
+        value = _value_of(node, scope)
+        # What a user's function gives may be a boolean, even though its type is not declared.
+        if isinstance(value, nodes.Column) and value.type is UNTYPED and not scope.input.has_open_names:
+            raise PlanError("expected a condition, found a field without a type; cast it with (boolean)")
+        return build.condition(value)
 
 
 def _value_of(node: tree.Expression, scope: Scope) -> Expression:

@@ -45,6 +45,8 @@ class Options:
     output_dir: str | None = attrs.field(default=None, converter=_as_optional_path)
     #: Whether the script is only surveyed. Then nothing remote is looked at, and a number may lack its value.
     is_survey: bool = False
+    #: Whether the script is to be run at once. Then only what it stores or dumps has to be right, as in Pig.
+    is_for_running: bool = False
 
     def __attrs_post_init__(self) -> None:
         if self.mode not in ("named", "positional"):

@@ -82,8 +82,9 @@ class _Planner:
     def finish(self) -> None:
         script, missing = self._script, self._context.classes.missing
         if not script.has_outputs:  # then all of it is translated, so all of it counts
-            script.errors += self._errors_in_relations
             script.missing += missing.values()
+            if not script.options.is_for_running:
+                script.errors += self._errors_in_relations
         codes = [code for step in script.used_steps() for code in code_in(step)]
         codes += [
             each.storer

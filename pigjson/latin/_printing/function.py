@@ -45,6 +45,7 @@ class FunctionText:
         self.place: Place | None = None
         self._main_arguments = main_arguments
         self._quoted: set[Statement] = set()
+        self._takes_names_from_macro = True
 
     def add(self, code: str) -> None:
         self.lines.append(Line(code, self.place))
@@ -86,17 +87,20 @@ class FunctionText:
 
     def macro_argument_for(self, name: str) -> str | None:
         """If this macro has been given a field's name, give the argument that holds it."""
-        for call in self.calls[-1:]:
-            for argument in call.arguments:
-                is_a_relation = argument.name in call.relations
-                if (
-                    argument.is_built_in
-                    and argument.value == name
-                    and not is_a_relation
-                    and name.isidentifier()
-                ):
-                    return self.argument(argument)
+        if not (self.calls and self._takes_names_from_macro and name.isidentifier()):
+            return None
+        macro = self.calls[-1]
+        for argument in macro.arguments:
+            if argument.is_built_in and argument.value == name and argument.name not in macro.relations:
+                return self.argument(argument)
         return None
+
+    @contextmanager
+    def with_plain_names(self) -> Iterator[None]:
+        """Write fields as strings for a while, even one that the macro has also been given by name."""
+        self._takes_names_from_macro = False
+        yield
+        self._takes_names_from_macro = True
 
     def field_name(self, name: str) -> str:
         return self.macro_argument_for(name) or string(name)

@@ -247,7 +247,8 @@ def _for_each_pair(
 def _spread(first: Bag, second: Bag) -> float:
     """Give the covariance, times the square of the count."""
     products = first_sum = second_sum = 0.0
-    for (x, *_), (y, *_) in zip(first, second, strict=False):
+    # The order shows in the last digits. Pig on one machine hands over a whole relation from last to first.
+    for (x, *_), (y, *_) in reversed(list(zip(first, second, strict=False))):
         products, first_sum, second_sum = products + x * y, first_sum + x, second_sum + y
     return len(first) * products - first_sum * second_sum
 

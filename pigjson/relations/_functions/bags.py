@@ -21,7 +21,7 @@ from pigjson.relations._functions.spark_forms import are_keywords, constant_at
 from pigjson.relations._plan.expressions import constant, fields_for, position_of, widened
 from pigjson.relations._plan.interfaces import Folding, SparkForm
 from pigjson.relations._plan.nodes import Call, Constant, RestOfRow
-from pigjson.relations._plan.types import UNTYPED, bag_of, fields_in, nameless, plain, value_type
+from pigjson.relations._plan.types import MIXED_BAG, UNTYPED, bag_of, fields_in, nameless, plain, value_type
 from pigjson.relations._values.keys import any_key_function, sort_key
 from pigjson.relations._values.operators import raw_bytes
 from pigjson.relations._values.rows import Bag, Map, Tuple, item, spark_names
@@ -147,7 +147,7 @@ def _bag_of_arguments(call: Call) -> Call:
     types = [bag_of(UNTYPED if isinstance(value, RestOfRow) else value.type) for value in call.arguments]
     if len(set(map(nameless, types))) == 1:
         return attrs.evolve(call, type=types[0])
-    return attrs.evolve(call, type=bag_of(UNTYPED) if types else BagType(()))
+    return attrs.evolve(call, type=MIXED_BAG if types else BagType(()))
 
 
 def _bag_on_spark(call: Call) -> str | None:

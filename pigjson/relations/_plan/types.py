@@ -20,6 +20,8 @@ INTEGERS = (Scalar.INT, Scalar.LONG, Scalar.BIGINTEGER)
 FLOATS = (Scalar.FLOAT, Scalar.DOUBLE)
 #: Pig tells a bag of which it knows nothing from one of unknown tuples, but only in DESCRIBE.
 UNKNOWN_BAG = BagType((), alias="")
+#: Likewise, it tells a bag of values of several types from one of untyped values.
+MIXED_BAG = BagType(with_names([(None, UNTYPED)]), alias="")
 
 
 def name_of(field: Field) -> str | None:
@@ -143,6 +145,8 @@ def _described(type_: Type) -> str:
             return f"({describe(fields)})"
         case BagType() if type_ == UNKNOWN_BAG:
             return "{}"
+        case BagType() if type_ == MIXED_BAG:
+            return "{(NULL)}"
         case BagType(fields, alias):
             return f"{{{alias}: ({describe(fields)})}}" if alias else f"{{({describe(fields)})}}"
         case MapType(value):

@@ -63,7 +63,7 @@ class BinStorage(FileLoader, Storer):
 
     def fields(self, input: StoredFiles, declared: Fields) -> Fields:
         if input.pending:
-            types = [field.type for field in input.pending[1] or ()]
+            types = [_as_stored(field.type) for field in input.pending[1] or ()]
         else:
             types = next(filter(None, map(_first_types, input.files)), [])
         if declared and len(declared) == len(types):
@@ -90,6 +90,13 @@ class BinStorage(FileLoader, Storer):
     def writing(self, folder: OutputFolder, fields: Fields) -> Iterator[Callable[[bytes], object]]:
         with folder.create(PART) as file:
             yield file.write
+
+
+def _as_stored(type_: Type) -> Type:
+    """Give what a file tells of a type: no names, and nothing about the values of a map."""
+    if isinstance(type_, TupleType | BagType):
+        return type(type_)(with_names((None, _as_stored(field.type)) for field in type_.fields))
+    return MapType() if isinstance(type_, MapType) else type_
 
 
 def rows_in(file: File) -> Iterator[Tuple]:

@@ -1,4 +1,4 @@
-"""Hypothesis strategies for testing code that reads JSON. docs/testing.md has a worked example."""
+"""Strategies for schemas, and for JSON records that conform to one or have drifted from it."""
 
 from __future__ import annotations
 
@@ -6,24 +6,17 @@ import json
 import string
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import attrs
+import hypothesis
+from hypothesis import strategies as st
 
 from pigjson._decoding.bindings import fold
-from pigjson._errors import require
 from pigjson._java.iso_dates import format_iso
 from pigjson._java.numbers import INT_MAX, LONG_MAX
 from pigjson._schema.parser import as_schema
 from pigjson._schema.types import BagType, Field, MapType, Scalar, Schema, TupleType, Type, is_pig_name
-
-if TYPE_CHECKING:
-    import hypothesis
-    from hypothesis import strategies as st
-else:
-    hypothesis, st = require("hypothesis", "hypothesis"), require("hypothesis.strategies", "hypothesis")
-
-__all__ = ["Drift", "Drifted", "assert_order_independent", "drifted", "records", "schemas"]
 
 
 @attrs.frozen

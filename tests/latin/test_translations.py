@@ -1,0 +1,65 @@
+"""The translations that are kept as plain files, so that a change to a printer can be read in review.
+
+After such a change, run this file with UPDATE_TRANSLATIONS=1 to write them again.
+"""
+
+import ast
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from pigjson import latin
+from tests.support import BENCH_JOBS, SCRIPT_CASES, files_of, read_cases, write_files
+
+pytestmark = pytest.mark.filterwarnings("ignore::pigjson.PigJsonWarning")
+
+FOLDER = Path(__file__).parent / "translations"
+FROM_BENCH = ("antijoin", "days", "elephant", "join", "split", "top")
+SCRIPTS = [*sorted(FOLDER.glob("*.pig")), *(job for job in BENCH_JOBS if job.stem in FROM_BENCH)]
+FORMS = {"python": {}, "spark": {"to": "pyspark"}, "plain": {"to": "pyspark", "plain": True}}
+KEPT = [(script, form) for script in SCRIPTS for form in ("python", "spark")]
+KEPT += [(script, "plain") for script in SCRIPTS if script.stem in ("join", "macros", "top")]
+
+
+@pytest.mark.parametrize(("script", "form"), KEPT, ids=lambda each: Path(each).stem)
+def test_a_kept_translation_is_what_translate_prints(script, form):
+    code, kept = latin.translate(script, **FORMS[form]), FOLDER / f"{script.stem}_{form}.py"
+    if os.environ.get("UPDATE_TRANSLATIONS"):
+        kept.write_text(code, encoding="utf-8")
+    assert code == kept.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("job", BENCH_JOBS, ids=lambda job: job.stem)
+def test_a_benchmark_job_has_no_lambda_and_reads_nothing_by_position(job):
+    nodes = list(ast.walk(ast.parse(latin.translate(job))))
+    assert not any(isinstance(node, ast.Lambda) for node in nodes)
+    assert not any(isinstance(node, ast.keyword) and node.arg == "names" for node in nodes)
+    calls = [node for node in nodes if isinstance(node, ast.Call) and ast.unparse(node.func) == "col"]
+    assert all(isinstance(call.args[0].value, str) for call in calls)
+
+
+def assert_passes(*command):
+    result = subprocess.run([sys.executable, "-m", *map(str, command)], capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout
+
+
+@pytest.mark.slow
+def test_the_kept_translations_pass_mypy(tmp_path):
+    assert_passes("mypy", "--strict", "--cache-dir", tmp_path, *FOLDER.glob("*.py"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("form", ["python", "spark"])
+def test_the_translation_of_every_recorded_script_passes_ruff(form, tmp_path, monkeypatch):
+    for case in read_cases(*SCRIPT_CASES):
+        if not case["error"]:
+            write_files(tmp_path / case["id"], files_of(case))
+            monkeypatch.chdir(tmp_path / case["id"])
+            code = latin.translate("job.pig", params=case["params"], **FORMS[form])
+            Path("job.py").write_text(code, encoding="utf-8")
+    jobs = list(tmp_path.glob("*/job.py"))
+    assert_passes("ruff", "check", "--isolated", "--no-cache", *jobs)
+    assert_passes("ruff", "format", "--diff", "--isolated", "--no-cache", *jobs)
