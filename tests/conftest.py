@@ -93,6 +93,9 @@ class Bucket:
         for key, text in contents.items():
             self._bucket.put_object(Key=key, Body=text.encode())
 
+    def names(self):
+        return [each.key for each in self._bucket.objects.all()]
+
     def contents(self):
         return {each.key: each.get()["Body"].read().decode() for each in self._bucket.objects.all()}
 
