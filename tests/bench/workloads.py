@@ -2,23 +2,12 @@
 
 import json
 import random
+from pathlib import Path
 
 WORDS = [
-    "alpha",
-    "bravo",
-    "charlie",
-    "delta",
-    "echo",
-    "foxtrot",
-    "golf",
-    "hotel",
-    "india",
-    "juliet",
-    "kilo",
-    "lima",
-    "北京",
-    "café",
-]
+    "alpha", "bravo", "charlie", "delta", "echo", "foxtrot", "golf",
+    "hotel", "india", "juliet", "kilo", "lima", "北京", "café",
+]  # fmt: skip
 
 
 def words(rng, most):
@@ -98,3 +87,37 @@ def write(name, megabytes, path):
         while out.tell() < megabytes * 1e6:
             out.write(json.dumps(make(rng), ensure_ascii=False, separators=separators).encode() + b"\n")
     return schema
+
+
+VIEWS = (
+    "user:chararray, action:int, seconds:int, term:chararray, ip:chararray, ts:long, revenue:double, "
+    "page:(host:chararray, path:chararray), links:{(url:chararray, rank:int)}"
+)
+CITIES = ["Accra", "Bergen", "Cusco", "Davao", "Erbil", "Fes", "Graz", "Hue", "Izmir", "Juba"]
+
+
+def view(rng, users):
+    """A page view, which the scripts in jobs/ read."""
+    return {
+        "user": None if rng.random() < 0.05 else f"u{int(users * rng.random() ** 2)}",
+        "action": rng.randint(1, 4),
+        "seconds": rng.randrange(600),
+        "term": None if rng.random() < 0.2 else words(rng, 4),
+        "ip": ".".join(str(rng.randrange(256)) for _ in range(4)),
+        "ts": 1_500_000_000_000 + rng.getrandbits(33),
+        "revenue": rng.randrange(4000) / 4,  # quarters add up exactly in any order
+        "page": {"host": f"{rng.choice(WORDS[:12])}.example", "path": "/" + words(rng, 3).replace(" ", "/")},
+        "links": [{"url": f"/p/{rng.randrange(5000)}", "rank": rank} for rank in range(rng.randint(0, 4))],
+    }
+
+
+def write_job_inputs(megabytes, folder):
+    """Write views.json and users.tsv, for the scripts in jobs/."""
+    rng, users, folder = random.Random(1), max(100, int(megabytes * 400)), Path(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    with open(folder / "views.json", "wb") as out:
+        while out.tell() < megabytes * 1e6:
+            out.write(json.dumps(view(rng, users), ensure_ascii=False).encode() + b"\n")
+    with open(folder / "users.tsv", "w") as out:
+        for number in range(int(users * 0.1), int(users * 1.1)):
+            out.write(f"u{number}\t{rng.choice(CITIES)}\t{rng.randint(18, 90)}\n")

@@ -17,9 +17,10 @@ from pyspark.errors import PythonException
 import pigjson
 import pigjson.spark
 from pigjson import ElephantBirdLoader, JsonLoader, PigJsonError, latin
-from pigjson.latin.runtime._values import sort_key
+from pigjson.relations._values.keys import sort_key
 from pigjson.spark._boxes import key_bytes
-from pigjson.spark._converting import fitted, to_spark_batch
+from pigjson.spark._converting import fitted
+from pigjson.spark._loading import to_spark_batch
 from tests.bench import workloads
 from tests.support import line_of, read_cases, write_files
 

@@ -1,28 +1,46 @@
-"""Scripts translated with `--to pyspark`, against what Pig printed and stored."""
+"""Scripts translated with `--to pyspark`, against what Pig printed and stored.
 
+A share of the recorded scripts runs by default. With ALL_SPARK_CASES set, all of them do.
+"""
+
+import bz2
+import os
+import re
 from pathlib import Path
 
 import pytest
 from py4j.protocol import Py4JJavaError
-from pyspark.errors import PythonException
+from pyspark.errors import PySparkException
 
 from pigjson import PigJsonError, latin
-from tests.support import assert_like_pig, each_case, read_released
+from tests import generated
+from tests.bench import workloads
+from tests.support import (
+    BENCH_JOBS,
+    SCRIPT_CASES,
+    assert_like_pig,
+    files_of,
+    imported,
+    in_any_order,
+    is_listed_as_different,
+    read_cases,
+    read_released,
+    stored,
+)
 
 pytestmark = [pytest.mark.spark, pytest.mark.filterwarnings("ignore::pigjson.PigJsonWarning")]
 
+FAILURES = (PigJsonError, PySparkException, Py4JJavaError)
+CASES = [case for case in read_cases(*SCRIPT_CASES) if not is_listed_as_different(case)]
+SHARE = CASES if os.environ.get("ALL_SPARK_CASES") else CASES[::9]
+
 
 @pytest.fixture
-def run_job(spark):
+def run_released(spark):
+    """Runs a job of the first release, which takes no session and changes the active one's settings."""
+
     def run(code):
-        # The JVM keeps the working folder that it started in.
-        hadoop = spark._jvm.org.apache.hadoop.fs
-        hadoop.FileSystem.get(spark._jsc.hadoopConfiguration()).setWorkingDirectory(
-            hadoop.Path(str(Path.cwd()))
-        )
-        namespace = {"__name__": "job"}
-        exec(code, namespace)
-        namespace["main"]()
+        imported(code)["main"]()
 
     yield run
     for name in ("spark.sql.ansi.enabled", "spark.sql.caseSensitive"):
@@ -30,32 +48,85 @@ def run_job(spark):
 
 
 @pytest.fixture
-def run_on_spark(run_job, files):
+def run_on_spark(spark, files):
+    # The JVM keeps the working folder that it started in, and a plain job gives it relative paths.
+    hadoop = spark._jvm.org.apache.hadoop.fs
+    hadoop.FileSystem.get(spark._jsc.hadoopConfiguration()).setWorkingDirectory(hadoop.Path(str(Path.cwd())))
+
     def run(script, contents, **options):
         files({**contents, "job.pig": script})
-        run_job(latin.translate("job.pig", to="pyspark", **options))
+        imported(latin.translate("job.pig", to="pyspark", **options))["main"](spark)
 
     return run
 
 
-@each_case("scripts.jsonl")
+@pytest.mark.parametrize("case", SHARE, ids=lambda case: case["id"])
 def test_spark_gives_what_pig_gave(case, run_on_spark, capsys):
     if case["error"]:
         # A parameter without a value is an argument that main() misses.
-        errors = TypeError if "parameter" in case["error"] else (PigJsonError, PythonException, Py4JJavaError)
-        with pytest.raises(errors):
-            run_on_spark(case["script"], case["files"], params=case["params"])
+        with pytest.raises(TypeError if "parameter" in case["error"] else FAILURES):
+            run_on_spark(case["script"], files_of(case), params=case["params"])
     else:
-        run_on_spark(case["script"], case["files"], params=case["params"])
+        run_on_spark(case["script"], files_of(case), params=case["params"])
         assert_like_pig(case, capsys.readouterr().out)
+
+
+@pytest.mark.parametrize("plain", [False, True], ids=["exact", "plain"])
+@pytest.mark.parametrize("job", BENCH_JOBS, ids=lambda job: job.stem)
+def test_a_benchmark_job_is_dataframe_code_with_the_local_output(job, plain, run_on_spark):
+    workloads.write_job_inputs(0.1, ".")
+    run_on_spark(job.read_text(), {}, plain=plain)
+    latin.run("job.pig", output_dir="local")
+    arrange = dict if job.stem == "order" else in_any_order
+    assert arrange(stored("out")) == arrange(stored("local/out")) != {}
+    code = latin.translate("job.pig", to="pyspark", plain=plain)
+    assert not re.search(r"lambda row|toDF|\.rdd|udf|in_python", code)
+
+
+@generated.each_seed(4)
+def test_a_generated_script_gives_the_local_output(seed, run_on_spark):
+    contents = generated.job_files(seed)
+    run_on_spark(contents["job.pig"], contents, output_dir="spark")
+    latin.run("job.pig", output_dir="local")
+    assert in_any_order(stored("spark")) == in_any_order(stored("local")) != {}
+
+
+def test_a_job_leaves_the_callers_settings_as_they_were(spark, run_on_spark):
+    before = spark.conf.getAll
+    run_on_spark("a = LOAD 'in' AS (n:int); b = FOREACH a GENERATE n + 1; STORE b INTO 'out';", {"in": "1\n"})
+    assert stored(".") == {"out": ["2"]}
+    assert spark.conf.getAll == before
+
+
+def test_a_split_by_chance_is_a_partition(run_on_spark):
+    script = """a = LOAD 'in' AS (n:int);
+        drawn = FOREACH a GENERATE n, RANDOM() AS draw;
+        SPLIT drawn INTO low IF draw < 0.5, high OTHERWISE;
+        STORE low INTO 'low'; STORE high INTO 'high';"""
+    run_on_spark(script, {"in": "".join(f"{n}\n" for n in range(500))})
+    low, high = ([int(line.split()[0]) for line in stored(".")[name]] for name in ("low", "high"))
+    assert low and high and sorted(low + high) == list(range(500))
+
+
+def test_spark_reads_the_files_that_pig_reads(run_on_spark):
+    contents = {
+        "in/day=1/a": "1\n",
+        "in/_day=2/a": "2\n",
+        "in/b._COPYING_": "3\n",
+        "in/c.bz": bz2.compress(b"4\n"),
+        "in/.hidden": "5\n",
+    }
+    run_on_spark("a = LOAD 'in' AS (n:int); STORE a INTO 'out';", contents)
+    latin.run("job.pig", output_dir="local")
+    assert in_any_order(stored(".")) == {"out": ["1", "3", "4"], "local/out": ["1", "3", "4"]}
 
 
 @pytest.mark.parametrize(
     "case", read_released("spark/released_translations.jsonl.gz"), ids=lambda case: case["id"]
 )
-def test_jobs_that_a_release_emitted_still_run(case, run_job, files, capsys):
+def test_jobs_that_a_release_emitted_still_run(case, run_released, files, capsys):
     files(case["files"])
-    run_job(case["code"])
+    run_released(case["code"])
     assert_like_pig(case, capsys.readouterr().out)
 
 
@@ -90,6 +161,6 @@ def test_spark_agrees_with_the_local_runtime_where_its_own_rules_differ(statemen
 
 def test_a_failed_assertion_fails_the_job_and_stores_nothing(run_on_spark):
     script = "a = LOAD 'in' USING JsonLoader('k:chararray, i:int'); ASSERT a BY i > 0, 'below one';"
-    with pytest.raises((PythonException, Py4JJavaError), match="below one"):
+    with pytest.raises(FAILURES, match="below one"):
         run_on_spark(f"{script} STORE a INTO 'out';", {"in": '{"k":"a","i":1}\n{"k":"b","i":-7}\n'})
     assert not Path("out").exists()
