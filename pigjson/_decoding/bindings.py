@@ -48,6 +48,8 @@ class Binding:
     siblings: list[Span]
     #: Whether a field of this object means the taken member.
     taken_is_meant: bool = True
+    #: Whether the object has several members with the name of the field's own.
+    is_duplicated: bool = False
     #: The bindings inside: one list for a tuple, and one for each element of a bag.
     inside: list[list[Binding]] = attrs.Factory(list)
     #: A token that is no member's value, which Pig took for one.
@@ -88,14 +90,14 @@ def bind(
     by_name = {member.name or "": member for member in siblings}
     names = [meaning(field, prefix + field.name, by_name) for field in fields]
     meant = set(names)
+    repeated = {member.name for member in siblings if by_name[member.name or ""] is not member}
     bindings = []
     for field, cell, name in zip(fields, cells, names, strict=True):
         taken = by_start.get(cell.lexeme.start) if cell.lexeme else None
         own = None if name is None else by_name.get(name)
         is_meant = taken is None or taken.name in meant
-        bindings.append(
-            _look_inside(Binding(prefix + field.name, field, cell, own, taken, siblings, is_meant), meaning)
-        )
+        binding = Binding(prefix + field.name, field, cell, own, taken, siblings, is_meant, name in repeated)
+        bindings.append(_look_inside(binding, meaning))
     return bindings
 
 

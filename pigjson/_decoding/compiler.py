@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import linecache
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from typing import Annotated, Any, Union
 
 import msgspec
@@ -18,6 +17,7 @@ from msgspec.structs import astuple
 from pigjson._decoding.base import Flaw, Refused
 from pigjson._decoding.named import Reader, Readers, takes_whole_element
 from pigjson._decoding.spans import elements, members
+from pigjson._decoding.wanted import WHOLE_ROWS, Wanted
 from pigjson._java.numbers import INT_MAX, LONG_MAX, to_float32
 from pigjson._schema.row import Row, row_class
 from pigjson._schema.types import BagType, Field, MapType, Scalar, TupleType, Type, depth_of
@@ -30,6 +30,9 @@ class Doubt(Exception):
 DOUBTS = (Doubt, Refused, msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 # Deeper schemas would strain the compilers of both Python and its regular expressions.
 MAX_COMPILED_DEPTH = 12
+
+# What the generated source calls `_read_without_flaws`.
+_READ_RAW = "read_raw"
 
 # What msgspec decodes exactly as Pig does, and the expression that finishes it. Floating types stop
 # where integers start to lose digits, which is a problem to report.
@@ -45,15 +48,27 @@ _NATIVE: dict[Type, tuple[Any, str]] = {
 
 
 class Compiled:
-    """`raw_paths` are the places whose values go as written to the exact decoder's reader for that place."""
+    """Decodes the ordinary records of one schema.
+
+    Args:
+        raw_paths: The places whose values go, as written, to the exact decoder's reader for that place.
+    """
 
     def __init__(
-        self, fields: tuple[Field, ...], readers: Readers, raw_paths: frozenset[str] = frozenset()
+        self,
+        fields: tuple[Field, ...],
+        readers: Readers,
+        wanted: Wanted,
+        raw_paths: frozenset[str] = frozenset(),
     ) -> None:
-        self._fields, self._readers, self._raw_paths = fields, readers, raw_paths
-        self._names: dict[str, Any] = {"astuple": astuple, "to_float32": to_float32}
+        self._fields, self._readers, self._wanted, self._raw_paths = fields, readers, wanted, raw_paths
+        self._names: dict[str, Any] = {
+            "astuple": astuple,
+            "to_float32": to_float32,
+            _READ_RAW: _read_without_flaws,
+        }
         self._annotations: dict[str, Any] = {}
-        struct, expression = self._struct(fields, "", "record", depth=1)
+        struct, expression = self._struct(fields, "", "record", 1, wanted)
         self.decode: Callable[[bytes], Any] = msgspec.json.Decoder(struct).decode
         self.decode_array: Callable[[bytes], list[Any]] = msgspec.json.Decoder(list[struct]).decode  # type: ignore[valid-type]
         self.make_row: Callable[[Any], Row] = self._define(
@@ -62,14 +77,16 @@ class Compiled:
         self._row_class = row_class(fields) if expression.endswith("(astuple(record))") else None
 
     def rows(self, records: Iterable[bytes]) -> Iterator[Row]:
-        """An iterator that can go on after a doubt, with the next record."""
+        """Give an iterator over the rows. After a doubt it can go on, with the next record."""
         decoded = map(self.decode, records)
         return map(self._row_class, map(astuple, decoded)) if self._row_class else map(self.make_row, decoded)
 
     def adapted_to(self, record: bytes) -> Compiled:
-        """A decoder for which values such as this record's, a number in a chararray say, are ordinary."""
+        """Give a decoder that takes this record's odd values, a number in a chararray say, as ordinary."""
         misfits = frozenset(self._misfits_in(self._fields, "", record)) - self._raw_paths
-        return Compiled(self._fields, self._readers, self._raw_paths | misfits) if misfits else self
+        if not misfits:
+            return self
+        return Compiled(self._fields, self._readers, self._wanted, self._raw_paths | misfits)
 
     def _misfits_in(self, fields: tuple[Field, ...], prefix: str, text: bytes) -> Iterator[str]:
         values = {member.name: member.text for member in members(text)}
@@ -97,73 +114,90 @@ class Compiled:
         self._names[name] = value
         return name
 
-    def _struct(self, fields: tuple[Field, ...], prefix: str, variable: str, depth: int) -> tuple[Any, str]:
+    def _struct(
+        self, fields: tuple[Field, ...], prefix: str, variable: str, depth: int, wanted: Wanted
+    ) -> tuple[Any, str]:
+        """Give the type that msgspec decodes an object as, and the source that makes a tuple of that."""
         slots, keys, parts = [], {}, []
         for position, field in enumerate(fields):
-            path, slot = prefix + field.name, f"field_{position}"
-            annotation, expression = self._nullable(field.type, path, f"{variable}.{slot}", depth)
+            path, slot, inner = prefix + field.name, f"field_{position}", wanted.part(position)
+            annotation, expression = self._nullable(
+                field.type, path, f"{variable}.{slot}", depth, inner or WHOLE_ROWS
+            )
             self._annotations[path] = annotation
             slots.append((slot, annotation, b"null" if annotation is Raw else None))
             keys[slot] = self._readers.keys.get(path, field.name)
-            parts.append(expression)
+            # Only reading a raw value shows whether it is a problem.
+            parts.append(expression if inner or _READ_RAW in expression else "None")
         struct = msgspec.defstruct("Record", slots, rename=keys, gc=False)
         is_plain = parts == [f"{variable}.{slot}" for slot in keys]
         values = f"astuple({variable})" if is_plain else f"({', '.join(parts)},)"
-        return struct, f"{self._constant(row_class(fields))}({values})"
+        return struct, self._tuple(fields, values, wanted)
 
-    def _nullable(self, type_: Type, path: str, variable: str, depth: int) -> tuple[Any, str]:
-        if not (native := self._native(type_, path, variable, depth)):
-            read = partial(_read_without_flaws, self._readers.for_value(type_, path, depth))
-            return Raw, f"{self._constant(read)}({variable})"
+    def _tuple(self, fields: tuple[Field, ...], values: str, wanted: Wanted) -> str:
+        return f"{self._constant(row_class(fields))}({values})" if wanted.has_names else values
+
+    def _nullable(self, type_: Type, path: str, variable: str, depth: int, wanted: Wanted) -> tuple[Any, str]:
+        if not (native := self._native(type_, path, variable, depth, wanted)):
+            read = self._readers.for_value(type_, path, depth)
+            return Raw, f"{_READ_RAW}({self._constant(read)}, {variable})"
         annotation, expression = native
-        return (
-            annotation | None,
-            variable if expression == variable else f"None if {variable} is None else {expression}",
-        )
+        if expression != variable:
+            expression = f"None if {variable} is None else {expression}"
+        return annotation | None, expression
 
-    def _native(self, type_: Type, path: str, variable: str, depth: int) -> tuple[Any, str] | None:
+    def _native(
+        self, type_: Type, path: str, variable: str, depth: int, wanted: Wanted
+    ) -> tuple[Any, str] | None:
         if path in self._raw_paths:
             return None
         match type_:
             case TupleType(fields):
-                return self._struct(fields, f"{path}.", variable, depth + 1)
+                return self._struct(fields, f"{path}.", variable, depth + 1, wanted)
             case BagType():
-                return self._bag(type_, path, variable, depth + 1)
+                return self._bag(type_, path, variable, depth + 1, wanted)
             case MapType(value):
                 item = f"item_{depth}"
                 if not isinstance(value, Scalar | None):
                     return None
-                annotation, expression = self._nullable(value or Scalar.CHARARRAY, path, item, depth + 1)
+                annotation, expression = self._nullable(
+                    value or Scalar.CHARARRAY, path, item, depth + 1, wanted
+                )
                 converted = f"{{key: {expression} for key, {item} in {variable}.items()}}"
                 return dict[str, annotation], variable if expression == item else converted  # type: ignore[valid-type]
         if type_ not in _NATIVE or (self._readers.unquote and _NATIVE[type_][0] is str):
             return None
         return _NATIVE[type_][0], _NATIVE[type_][1].format(variable)
 
-    def _bag(self, bag: BagType, path: str, variable: str, depth: int) -> tuple[Any, str] | None:
+    def _bag(
+        self, bag: BagType, path: str, variable: str, depth: int, wanted: Wanted
+    ) -> tuple[Any, str] | None:
         if not bag.fields:
             return None
-        item, first, make_row = f"item_{depth}", bag.fields[0], self._constant(row_class(bag.fields))
+        item, first = f"item_{depth}", bag.fields[0]
         # An element that isn't an object fills the first field.
         scalar, value = type(None), "None"
         if isinstance(first.type, Scalar):
-            annotation, expression = self._nullable(first.type, f"{path}.{first.name}", item, depth + 1)
-            scalar, value = (scalar, value) if annotation is Raw else (annotation, expression)
-        from_scalar = f"{make_row}(({value}, {'None, ' * (len(bag.fields) - 1)}))"
+            annotation, expression = self._nullable(
+                first.type, f"{path}.{first.name}", item, depth + 1, wanted
+            )
+            if annotation is not Raw:
+                scalar, value = annotation, expression
+        from_scalar = self._tuple(bag.fields, f"({value}, {'None, ' * (len(bag.fields) - 1)})", wanted)
         if takes_whole_element(bag, path, self._readers.keys):
             self._annotations[f"{path}.{first.name}"] = Raw
             return list[scalar], f"[{from_scalar} for {item} in {variable}]"  # type: ignore[valid-type]
-        struct, from_object = self._struct(bag.fields, f"{path}.", item, depth + 1)
+        struct, from_object = self._struct(bag.fields, f"{path}.", item, depth + 1, wanted)
         element = f"{from_object} if type({item}) is {self._constant(struct)} else {from_scalar}"
         return list[Union[struct, scalar]], f"[{element} for {item} in {variable}]"  # type: ignore[valid-type]  # noqa: UP007
 
 
-def compiled(fields: tuple[Field, ...], readers: Readers) -> Compiled | None:
-    """None for the rare schema that only the exact decoder can serve."""
+def compiled(fields: tuple[Field, ...], readers: Readers, wanted: Wanted = WHOLE_ROWS) -> Compiled | None:
+    """Compile a schema. Give None for the rare one that only the exact decoder can serve."""
     if depth_of(TupleType(fields)) > MAX_COMPILED_DEPTH:
         return None
     try:
-        return Compiled(fields, readers)
+        return Compiled(fields, readers, wanted)
     except ValueError:  # msgspec refuses a key that needs escaping, and one that two fields share
         return None
 

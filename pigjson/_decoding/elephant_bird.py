@@ -1,20 +1,28 @@
 """Elephant Bird's JsonLoader and JsonStringToMap."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import repeat
 from typing import Any
 
+import msgspec
+
 from pigjson._decoding import json_simple
-from pigjson._decoding.base import Decoded, Decoder, Flaw, Refused, as_bytes
+from pigjson._decoding.base import Decoded, Decoder, Flaw, FlawedRecords, Refused, as_bytes
 from pigjson._decoding.checks import NOT_UTF8, is_utf8
 from pigjson._decoding.json_simple import to_string
 from pigjson._decoding.spans import SPACE, snippet
+from pigjson._decoding.wanted import WHOLE_ROWS, Wanted
 from pigjson._errors import Problem, ProblemKind, RecordError
-from pigjson._schema.row import named_row_class, row_class
+from pigjson._java.numbers import format_double
+from pigjson._schema.row import Row, named_row_class, row_class
 from pigjson._schema.types import Field, MapType, Schema
 
 SCHEMA = Schema((Field("json", MapType()),))
 
 _Record = row_class(SCHEMA.fields)
 _Element = named_row_class(("val_0",))
+_decode_object = msgspec.json.Decoder(dict).decode
 
 
 def json_string_to_map(text: str | bytes | None) -> dict[str, str | None] | None:
@@ -38,8 +46,20 @@ def json_string_to_map(text: str | bytes | None) -> dict[str, str | None] | None
 
 
 class ElephantBirdDecoder(Decoder):
-    def __init__(self, nested: bool) -> None:
-        self._wrap = _nested if nested else _flat
+    """Makes a row of one map from each line."""
+
+    def __init__(self, nested: bool, wanted: Wanted = WHOLE_ROWS) -> None:
+        self._wrap = _nested_map if nested else _flat
+        self._standard_rows = _rows_with_keys(wanted.part(0) or wanted, nested) or self._whole_rows
+
+    def decode_all(self, records: list[bytes]) -> tuple[list[Row], FlawedRecords]:
+        if json_simple.are_within_limits(records):
+            with suppress(msgspec.DecodeError):
+                return self._standard_rows(records), []
+        return super().decode_all(records)
+
+    def _whole_rows(self, records: list[bytes]) -> list[Row]:
+        return list(map(_Record, zip(map(self._wrap, map(_decode_object, records)), strict=False)))
 
     def decode(self, record: bytes) -> Decoded:
         try:
@@ -55,13 +75,54 @@ class ElephantBirdDecoder(Decoder):
         return rows, () if is_utf8(record) else (Flaw(ProblemKind.ENCODING, "", NOT_UTF8),)
 
 
+def _rows_with_keys(wanted: Wanted, nested: bool) -> Callable[[list[bytes]], list[Any]] | None:
+    """Give a function from lines of standard JSON to rows whose maps have just the wanted keys, if it can."""
+    if wanted.parts is None:
+        return None
+    keys = [str(key) for key, _ in wanted.parts]
+    slots = {f"member_{number}": key for number, key in enumerate(keys)}
+    try:
+        members = msgspec.defstruct("Members", [(slot, Any, None) for slot in slots], rename=slots, gc=False)
+    except ValueError:  # msgspec refuses a key that needs escaping
+        return None
+    decode, wrap = msgspec.json.Decoder(members).decode, _nested_map if nested else _flat
+
+    def rows(records: list[bytes]) -> list[Any]:
+        values = map(msgspec.structs.astuple, map(decode, records))
+        return [(wrap(entries),) for entries in map(dict, map(zip, repeat(keys), values))]
+
+    return rows
+
+
 def _flat(members: dict[str, Any]) -> dict[str, str | None]:
-    return {key: value if type(value) is str else to_string(value) for key, value in members.items()}
+    """Turn each value of a parsed object into text, in place."""
+    for key, value in members.items():
+        if type(value) is not str:
+            members[key] = to_string(value)
+    return members
 
 
-def _nested(value: Any) -> Any:
-    if type(value) is dict:
-        return {key: item if type(item) is str else _nested(item) for key, item in value.items()}
-    if type(value) is list:
-        return [_Element((_nested(item),)) for item in value]
-    return to_string(value)
+def _nested_map(members: dict[str, Any]) -> dict[str, Any]:
+    """Turn each value of a parsed object into text, a map or a bag, in place."""
+    for key, value in members.items():
+        if type(value) is not str:
+            members[key] = _NESTED[type(value)](value)
+    return members
+
+
+def _nested_bag(elements: list[Any]) -> list[Row]:
+    bag = []
+    for value in elements:
+        bag.append(_Element((_NESTED[type(value)](value),)))
+    return bag
+
+
+_NESTED: dict[type, Callable[[Any], Any]] = {
+    dict: _nested_map,
+    list: _nested_bag,
+    str: str,
+    int: repr,
+    float: format_double,
+    bool: to_string,
+    type(None): to_string,
+}

@@ -9,14 +9,15 @@ from pigjson._decoding.checks import MAX_DIGITS, has_digit_run
 from pigjson._decoding.compiler import DOUBTS, compiled
 from pigjson._decoding.named import NamedDecoder, Readers
 from pigjson._decoding.records import objects_on
+from pigjson._decoding.wanted import WHOLE_ROWS, Wanted
 from pigjson._schema.row import Row
 from pigjson._schema.types import Schema
 
 
 class FastNamedDecoder(Decoder):
-    def __init__(self, schema: Schema, readers: Readers) -> None:
+    def __init__(self, schema: Schema, readers: Readers, wanted: Wanted = WHOLE_ROWS) -> None:
         self.exact = NamedDecoder(schema, readers)
-        self._compiled = compiled(schema.fields, readers)
+        self._compiled = compiled(schema.fields, readers, wanted)
 
     def decode(self, record: bytes) -> Decoded:
         fast, is_array = self._compiled, record.startswith(b"[")

@@ -7,20 +7,24 @@ from contextlib import suppress
 
 from pigjson._decoding.base import Decoded, Decoder, Flaw, FlawedRecords
 from pigjson._decoding.compiler import DOUBTS
-from pigjson._decoding.layouts import Layouts
+from pigjson._decoding.layouts import SIGHTINGS_TO_LEARN, Layouts
 from pigjson._decoding.positional import PositionalDecoder, examine, flaws_in
+from pigjson._decoding.spans import SPACE, abridged
+from pigjson._decoding.wanted import WHOLE_ROWS, Wanted
 from pigjson._errors import ProblemKind
 from pigjson._schema.row import Row
 from pigjson._schema.types import Schema
 
+_LARGE_RECORD_BYTES = 2**18
+
 
 class FastPositionalDecoder(Decoder):
-    def __init__(self, schema: Schema, keys: Mapping[str, str]) -> None:
+    def __init__(self, schema: Schema, keys: Mapping[str, str], wanted: Wanted = WHOLE_ROWS) -> None:
         self.exact = PositionalDecoder(schema, keys)
         self.refused_rows = self.exact.refused_rows
         # Records of one layout have the same flaws.
         self._layouts: Layouts[tuple[Flaw, ...]] = Layouts(
-            schema.fields, lambda path, field: keys.get(path, field.name), fix_extras=False
+            schema.fields, lambda path, field: keys.get(path, field.name), fix_extras=False, wanted=wanted
         )
 
     def decode(self, record: bytes) -> Decoded:
@@ -36,19 +40,30 @@ class FastPositionalDecoder(Decoder):
             with suppress(*DOUBTS):
                 return list(layouts[0].compiled.rows(records)), flawed
         for record in records:
-            for layout in layouts:
-                if layout.matches(record):
-                    try:
-                        row, flaws = layout.read(record), layout.memo
-                    except DOUBTS:
-                        row, flaws = self._decode_exactly(record)
-                    break
-            else:
-                row, flaws = self._decode_exactly(record)
+            row, flaws = self._decode_by_layout(record) or self._decode_unknown(record)
             if flaws:
                 flawed.append((len(rows), len(rows), flaws))
             rows.append(row)
         return rows, flawed
+
+    def _decode_by_layout(self, record: bytes) -> tuple[Row, tuple[Flaw, ...]] | None:
+        for layout in self._layouts.known:
+            if layout.matches(record):
+                try:
+                    return layout.read(record), layout.memo
+                except DOUBTS:
+                    return None
+        return None
+
+    def _decode_unknown(self, record: bytes) -> tuple[Row, tuple[Flaw, ...]]:
+        # The exact decoder takes a hundred times a record's size in memory. A short form may show the layout.
+        if len(record) > _LARGE_RECORD_BYTES:
+            sample = abridged(record.strip(SPACE))
+            for _ in range(SIGHTINGS_TO_LEARN):
+                self._decode_exactly(sample)
+            if decoded := self._decode_by_layout(record):
+                return decoded
+        return self._decode_exactly(record)
 
     def _decode_exactly(self, record: bytes) -> tuple[Row, tuple[Flaw, ...]]:
         if not (examined := examine(self.exact.fields, record, self.exact.meaning)):

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from pigjson._decoding.base import Refused
-from pigjson._decoding.checks import MAX_DEPTH, MAX_DIGITS, TOO_DEEP, TOO_MANY_DIGITS, has_digit_run
+from pigjson._decoding.checks import MAX_DEPTH, MAX_DIGITS, TOO_DEEP, TOO_MANY_DIGITS, has_digit_run, is_utf8
 from pigjson._errors import ProblemKind, shorten
 from pigjson._java.hashmap import hashmap_items
 from pigjson._java.numbers import LONG_MAX, format_double
@@ -30,6 +30,15 @@ _SHORT_ESCAPES = dict(zip('"\\/\b\f\n\r\t', '"\\/bfnrt', strict=True))
 
 _Tokens = Iterator[re.Match[str]]
 _decode_standard = msgspec.json.Decoder().decode
+
+
+def are_within_limits(lines: list[bytes]) -> bool:
+    """Whether some lines are surely valid UTF-8, and have nothing too deep or too long for `parse`."""
+    text = b" ".join(lines)
+    if has_digit_run(text, len(str(LONG_MAX))) or not is_utf8(text):
+        return False
+    long_lines = [line for line in lines if len(line) > 2 * MAX_DEPTH]
+    return all(line.count(b"[") + line.count(b"{") <= MAX_DEPTH for line in long_lines)
 
 
 def parse(line: bytes) -> Any:

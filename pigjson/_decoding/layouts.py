@@ -23,24 +23,32 @@ from pigjson._decoding.named import Readers
 from pigjson._decoding.positional import Examined
 from pigjson._decoding.scalars import takes
 from pigjson._decoding.spans import Span, Token, elements, members
+from pigjson._decoding.wanted import WHOLE_ROWS, Wanted
 from pigjson._schema.row import Row, row_class
 from pigjson._schema.types import BagType, Field, MapType, Scalar, TupleType, Type, with_text_maps
 
 Memo = TypeVar("Memo")
 
 MAX_LAYOUTS = 48
+SIGHTINGS_TO_LEARN = 2
+# After so many records without a layout the data seems to have none, and only a few more are traced.
+_MOST_MISSES, _RETRY_INTERVAL = 200, 16
 _MAX_SAMPLE_BYTES = 2**20
-_MAX_PATTERN_BYTES = 2**16
+_MAX_PATTERN_BYTES = 2**20
 
 # Scanning for the quote alone is much the quickest. A string that ends in a backslash doesn't match.
 _STRING = rb'"[^"]*+(?:(?<!\\)"|(?:(?<=[^\\]\\)"[^"]*+)+(?<!\\)")'
-_SCALAR = rb"(?:%s|[-+.\w]{1,%d}+)" % (_STRING, MAX_DIGITS)
+_BARE = rb"[-+.0-9a-zA-Z]{1,%d}+" % MAX_DIGITS
+_SCALAR = rb"(?:%s|%s)" % (_STRING, _BARE)
+# The same values, for a field that seldom holds a string.
+_SELDOM_STRING = rb"(?:%s|%s)" % (_BARE, _STRING)
 _COMMA, _COLON = rb" *+, *+", rb" *+: *+"
 _ANY = _SCALAR
 for _ in range(6):
     _ANY = rb"(?:%s|[\[{] *+(?>%s *+[,:]? *+)*[\]}])" % (_SCALAR, _ANY)
 # Numbers come in kinds, so that a layout fixes the types that an audit suggests.
 _NUMBERS = (rb"-?\d{1,15}+", rb"-?\d{16,18}+", rb"-?\d{1,30}+(?=[.eE])(?:\.\d{1,30}+)?(?:[eE][-+]?\d{1,2}+)?")
+_UNQUOTED = (Scalar.BOOLEAN, Scalar.INT, Scalar.LONG, Scalar.FLOAT, Scalar.DOUBLE)
 
 
 class _Irregular(Exception):
@@ -64,15 +72,25 @@ class Layouts(Generic[Memo]):
     """The layouts of one schema. With `fix_extras`, members that no field touches keep their shape too."""
 
     def __init__(
-        self, fields: tuple[Field, ...], keys: Callable[[str, Field], str], fix_extras: bool
+        self,
+        fields: tuple[Field, ...],
+        keys: Callable[[str, Field], str],
+        fix_extras: bool,
+        wanted: Wanted = WHOLE_ROWS,
     ) -> None:
         self.known: list[Layout[Memo]] = []
+        self._wanted = wanted
         self._fields, self._keys, self._fix_extras = with_text_maps(fields), keys, fix_extras
         self._by_pattern: dict[bytes, Layout[Memo] | None] = {}
         self._sightings: Counter[int] = Counter()
+        #: How many records in a row have led to no layout.
+        self._misses = 0
 
     def learn(self, examined: Examined, make_memo: Callable[[], Memo]) -> None:
         if examined.faults or examined.reading.hangs_in or len(examined.text) > _MAX_SAMPLE_BYTES:
+            return
+        self._misses += 1
+        if self._misses > _MOST_MISSES and self._misses % _RETRY_INTERVAL:
             return
         try:
             tracer = _Tracer(examined.bindings, self._keys, self._fix_extras)
@@ -86,13 +104,16 @@ class Layouts(Generic[Memo]):
                 or not self._recurs(pattern)
             ):
                 return
-            fast = compiled(self._fields[: tracer.filled], Readers(tracer.keys, lenient=False))
+            fast = compiled(self._fields[: tracer.filled], Readers(tracer.keys, lenient=False), self._wanted)
             self._by_pattern[pattern] = None
             if fast:
-                matches, read = re.compile(pattern).fullmatch, self._reader(fast, tracer)
+                matches, read = re.compile(_tightened(pattern, text)).fullmatch, self._reader(fast, tracer)
                 self.known.append(Layout(matches, fast, read, make_memo(), self._is_whole(tracer)))
                 self._by_pattern[pattern] = self.known[-1]
         if layout := self._by_pattern[pattern]:
+            self._misses = 0
+            if not layout.matches(text):
+                layout.matches = re.compile(pattern).fullmatch
             try:
                 layout.read(text)
             except DOUBTS:
@@ -105,7 +126,7 @@ class Layouts(Generic[Memo]):
         if len(self._sightings) > 10_000:
             self._sightings.clear()
         self._sightings[hash(pattern)] += 1
-        return self._sightings[hash(pattern)] > 1
+        return self._sightings[hash(pattern)] >= SIGHTINGS_TO_LEARN
 
     def _is_whole(self, tracer: _Tracer) -> bool:
         return not tracer.has_tail and tracer.filled == len(self._fields)
@@ -187,7 +208,7 @@ class _Tracer:
     def _conforming(self, type_: Type, path: str, depth: int) -> bytes:
         """Any value that Pig reads into this type with every member in its place."""
         if isinstance(type_, Scalar):
-            return _SCALAR
+            return _SELDOM_STRING if type_ in _UNQUOTED else _SCALAR
         if isinstance(type_, MapType):
             return rb"(?:\{ *+(?>%s%s%s *+,? *+)*\}|null)" % (_STRING, _COLON, _SCALAR)
         if not type_.fields or depth > MAX_COMPILED_DEPTH:
@@ -205,6 +226,27 @@ class _Tracer:
             element = _SCALAR if path in self._scalar_bags else _object(names, values)
             return rb"(?:\[ *+(?>%s *+,? *+)*\]|null)" % element
         return b"(?:%s|null)" % _object(names, values)
+
+
+def _tightened(pattern: bytes, sample: bytes) -> bytes:
+    """Narrow a pattern to records that are spaced like the sample, without escaped quotes or quoted numbers.
+
+    Most data is like that, and the narrow pattern takes about half the time.
+    """
+    space = b" " if b'": ' in sample else b""
+    narrower = {
+        _SELDOM_STRING: _BARE,
+        _STRING: rb'"[^"]*+(?<!\\)"',
+        rb" *+,? *+": rb"(?:,%s)?+" % space,
+        _COMMA: b"," + space,
+        _COLON: b":" + space,
+        rb"\{ *+": rb"\{",
+        rb" *+\}": rb"\}",
+        rb"\[ *+": rb"\[",
+    }
+    for wide, narrow in narrower.items():
+        pattern = pattern.replace(wide, narrow)
+    return pattern
 
 
 def _is_ambiguous(bindings: list[Binding]) -> bool:

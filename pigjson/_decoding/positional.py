@@ -97,7 +97,6 @@ def flaws_in(examined: Examined) -> tuple[Flaw, ...]:
 
 def _flaws_of(binding: Binding) -> Iterator[Flaw]:
     path, cell, own = binding.path, binding.cell, binding.own
-    duplicated = own is not None and sum(member.name == own.name for member in binding.siblings) > 1
     misplaced = binding.is_misplaced and not (own and binding.taken and own.name == binding.taken.name)
     if binding.stray is not None:
         yield Flaw(
@@ -109,7 +108,7 @@ def _flaws_of(binding: Binding) -> Iterator[Flaw]:
     elif misplaced:
         verb = "filled from" if cell.value is not None else "could not be filled from"
         yield Flaw(ProblemKind.MISBOUND, path, f"{verb} {binding.describe_member()}", True)
-    if own and duplicated:
+    if own and binding.is_duplicated:
         yield Flaw(ProblemKind.DUPLICATE, path, f"member {quoted(own.name or '')} appears more than once")
     if cell.loss and cell.value is not None:
         yield Flaw(ProblemKind.LOSSY, path, cell.loss)

@@ -88,6 +88,19 @@ def elements(text: bytes, start: int = 0) -> list[Span]:
     return found
 
 
+def abridged(text: bytes, depth: int = 12) -> bytes:
+    """Give a value like this one in which each array, down to some depth, has only its first few elements.
+
+    It is spaced as no program does, so that nothing is learnt from its spacing.
+    """
+    if depth and text.startswith(b"["):
+        return b"[%s]" % b" , ".join(abridged(each.text, depth - 1) for each in elements(text)[:3])
+    if depth and text.startswith(b"{"):
+        entries = [(json.dumps(each.name).encode(), abridged(each.text, depth - 1)) for each in members(text)]
+        return b"{%s}" % b" , ".join(b"%s : %s" % entry for entry in entries)
+    return text
+
+
 def value_end(text: bytes, position: int) -> int:
     """Where the value at `position` ends: at the end of `text`, if it is cut short."""
     if text[position] not in b"[{":

@@ -34,6 +34,8 @@ class Kind(Enum):
 
 
 CONTAINERS = frozenset({Kind.OBJECT, Kind.ARRAY, Kind.TOO_DEEP})
+# A type takes all values of one of these kinds, or none of them.
+_CONVERTING_ALIKE = (Kind.BOOLEAN, Kind.INT, Kind.LONG)
 
 
 @attrs.define
@@ -67,10 +69,12 @@ class Shape:
             for element in elements(text):
                 self.element.add(element.text, watched, depth + 1)
         elif token is not Token.NULL:
-            self.kinds.add(_KINDS.get(token) or _number_kind(text.decode()))
-            self.refused_by.update(
-                type_ for type_ in watched - self.refused_by if not _converts(type_, token, text)
-            )
+            kind = _KINDS.get(token) or _number_kind(text.decode())
+            if not (kind in self.kinds and kind in _CONVERTING_ALIKE):
+                for type_ in watched - self.refused_by:
+                    if not _converts(type_, token, text):
+                        self.refused_by.add(type_)
+            self.kinds.add(kind)
 
     def _add_object(self, text: bytes, watched: frozenset[Scalar], depth: int) -> None:
         found = members(text)

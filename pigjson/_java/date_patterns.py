@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache, partial
+from operator import attrgetter
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -32,6 +33,15 @@ NUMBERS: dict[str, Callable[[datetime], int]] = {
     "h": lambda moment: moment.hour % 12 or 12,
     "m": lambda moment: moment.minute,
     "s": lambda moment: moment.second,
+}
+# The commonest tokens, each of which prints an attribute as it is.
+_ATTRIBUTES = {
+    ("y", 4): "year",
+    ("M", 2): "month",
+    ("d", 2): "day",
+    ("H", 2): "hour",
+    ("m", 2): "minute",
+    ("s", 2): "second",
 }
 
 
@@ -81,12 +91,21 @@ def zone_of(name: str) -> tzinfo:
 
 
 def format_date(moment: datetime, pattern: str) -> str:
-    return "".join([write(moment) for write in _writers(pattern)])
+    return _formatter(pattern)(moment)
 
 
 @lru_cache(maxsize=256)
-def _writers(pattern: str) -> list[Callable[[datetime], str]]:
-    return [_writer(token) for token in tokens_of(pattern)]
+def _formatter(pattern: str) -> Callable[[datetime], str]:
+    tokens = tokens_of(pattern)
+    fields = [token for token in tokens if token.letter]
+    if fields and all((token.letter, token.width) in _ATTRIBUTES for token in fields):
+        template = "".join(
+            f"%0{token.width}d" if token.letter else token.text.replace("%", "%%") for token in tokens
+        )
+        values_of = attrgetter(*[_ATTRIBUTES[token.letter, token.width] for token in fields])
+        return lambda moment: template % values_of(moment)
+    writers = [_writer(token) for token in tokens]
+    return lambda moment: "".join([write(moment) for write in writers])
 
 
 def _writer(token: Token) -> Callable[[datetime], str]:

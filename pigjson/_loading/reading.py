@@ -14,7 +14,8 @@ from pigjson._errors import InputError, ProblemKind, SchemaError, UsageError, re
 from pigjson._loading.absence import SAMPLE_SIZE, AbsenceWatch
 from pigjson._loading.recipe import Recipe
 from pigjson._loading.reporting import OnProblem, Reporter
-from pigjson._schema.row import Row, collector_paused
+from pigjson._loading.straight_to_arrow import ArrowReader, in_larger_blocks, suits_pyarrow
+from pigjson._schema.row import Row
 from pigjson._schema.types import BagType
 from pigjson._sources.blocks import Block
 from pigjson._sources.inputs import Input
@@ -40,8 +41,7 @@ def decode_block(decoder: Decoder, block: Block) -> Batch:
     source, records, lines, fault, _ = block
     if fault:
         return Batch(source, list(decoder.refused_rows), [(0, lines[0], records[0], (fault,))])
-    with collector_paused():
-        rows, flawed = decoder.decode_all(records)
+    rows, flawed = decoder.decode_all(records)
     unreadable = {index for index, _, flaws in flawed if any(map(_spoils_the_record, flaws))}
     # Pig gets values even out of some lines that aren't valid JSON.
     has_read = any(record.strip() for index, record in enumerate(records) if index not in unreadable) or any(
@@ -82,23 +82,33 @@ class _Work:
     strict: bool
 
     def __call__(self, blocks: Iterable[Block]) -> Iterator[Batch]:
-        decoder, columns = self.recipe.decoder, self.recipe.columns
+        columns = self.recipe.columns
         wanted = SAMPLE_SIZE * 2 if self.recipe.method == "named" else 0  # some may be blank or broken
         if not self.steps and any(isinstance(field.type, BagType) for field in self.recipe.schema.fields):
             blocks = chain.from_iterable(map(_slices, blocks))
+        arrow_reader = None
+        if len(self.steps) == 1 and isinstance(self.steps[0], ToArrow) and suits_pyarrow(self.recipe):
+            arrow_reader, blocks = ArrowReader(self.recipe.schema), in_larger_blocks(blocks)
         for block in blocks:
-            source, output, flawed, _, has_read = decode_block(decoder, block)
-            # A document's lines are no records to Pig. Its nulls are the result, with a warning of their own.
-            has_read |= block.in_document and self.recipe.method == "positional"
-            if self.strict and flawed:
-                output = output[: flawed[0][0]]
-            for step in self.steps:
-                output = step(output)
+            if arrow_reader and not block.fault and (output := arrow_reader.read(block.records)) is not None:
+                batch = Batch(block.source, output, [], has_read=True)
+            else:
+                batch = self._decoded(block)
             sample = [] if block.fault else block.records[:wanted]
             wanted -= len(sample)
             if columns:
                 sample = [columns.json_in(cells_of(line)) for line in sample]
-            yield Batch(source, output, flawed, sample, has_read)
+            yield batch._replace(sample=sample)
+
+    def _decoded(self, block: Block) -> Batch:
+        source, output, flawed, _, has_read = decode_block(self.recipe.decoder, block)
+        # A document's lines are no records to Pig. Its nulls are the result, with a warning of their own.
+        has_read |= block.in_document and self.recipe.method == "positional"
+        if self.strict and flawed:
+            output = output[: flawed[0][0]]
+        for step in self.steps:
+            output = step(output)
+        return Batch(source, output, flawed, has_read=has_read)
 
 
 @attrs.frozen

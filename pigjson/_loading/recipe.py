@@ -13,6 +13,7 @@ from pigjson._decoding.elephant_bird import ElephantBirdDecoder
 from pigjson._decoding.fast_named import FastNamedDecoder
 from pigjson._decoding.fast_positional import FastPositionalDecoder
 from pigjson._decoding.named import Readers
+from pigjson._decoding.wanted import WHOLE_ROWS, Wanted
 from pigjson._schema.types import Schema, with_text_maps
 
 
@@ -23,6 +24,7 @@ class Recipe:
     keys: tuple[tuple[str, str], ...] = ()
     unquote: bool = False
     columns: Columns | None = None
+    wanted: Wanted = WHOLE_ROWS
 
     @property
     def row_schema(self) -> Schema:
@@ -46,7 +48,7 @@ def _decoder(recipe: Recipe) -> Decoder:
     if recipe.columns:
         return ColumnDecoder(attrs.evolve(recipe, columns=None).decoder, recipe.columns, recipe.schema.fields)
     if recipe.method == "named":
-        return FastNamedDecoder(recipe.schema, Readers(dict(recipe.keys), recipe.unquote))
+        return FastNamedDecoder(recipe.schema, Readers(dict(recipe.keys), recipe.unquote), recipe.wanted)
     if recipe.method == "positional":
-        return FastPositionalDecoder(recipe.schema, dict(recipe.keys))
-    return ElephantBirdDecoder(nested=recipe.method == "elephant_bird_nested")
+        return FastPositionalDecoder(recipe.schema, dict(recipe.keys), recipe.wanted)
+    return ElephantBirdDecoder(nested=recipe.method == "elephant_bird_nested", wanted=recipe.wanted)

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import gc
 from collections import Counter, namedtuple
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, SupportsIndex
 
@@ -71,15 +69,3 @@ def named_row_class(names: tuple[str, ...]) -> type[Row]:
     }
     namespace |= {"__slots__": (), "__module__": "pigjson", "_fields": names, "_positions": positions}
     return type("Row", (Row,), namespace)
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """For making many rows. They hold no cycles, yet would be searched for cycles again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

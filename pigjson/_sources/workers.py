@@ -14,7 +14,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import cycle
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import Connection
 from queue import SimpleQueue
 from typing import Any, NoReturn, TypeVar
 
@@ -91,10 +91,15 @@ def _serve(function: Callable[[Any], Any], connection: Connection) -> NoReturn:
     parent = multiprocessing.parent_process()
     assert parent is not None
 
+    def await_parents_end() -> None:
+        parent.join()  # it may die halfway through a task, and then the task would be waited for in vain
+        raise EOFError
+
     def receive() -> None:
-        if parent.sentinel in wait([connection, parent.sentinel]):
-            raise EOFError
         tasks.put(connection.recv())
+
+    def send() -> None:
+        connection.send_bytes(replies.get())
 
     def work() -> None:
         task = tasks.get()
@@ -104,7 +109,7 @@ def _serve(function: Callable[[Any], Any], connection: Connection) -> NoReturn:
             replies.put(pickle.dumps((None, error)))
 
     try:
-        for step in (receive, lambda: connection.send_bytes(replies.get())):
+        for step in (await_parents_end, receive, send):
             threading.Thread(target=_repeat, args=(step,), daemon=True).start()
         _repeat(work)
     finally:

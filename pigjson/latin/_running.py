@@ -17,10 +17,10 @@ from pigjson._sources.filesystems import File
 from pigjson.latin._planning.feeds import plan_in_order
 from pigjson.latin._planning.options import Options
 from pigjson.latin._planning.script import Script
+from pigjson.latin._planning.warnings import skipped_in, warnings_about
 from pigjson.latin._printing.formatting import Translation
 from pigjson.latin._printing.python import PythonPrinter
 from pigjson.latin._syntax.places import Message, Place, script_error
-from pigjson.latin._translating import skipped_in, warnings_about
 from pigjson.relations._api.job import command_catalog, command_settings
 from pigjson.relations._engine.running import STEP_NOTE, Settings
 from pigjson.relations._plan.nodes import SCRIPT_LINES, Site

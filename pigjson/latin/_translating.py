@@ -1,18 +1,15 @@
-"""`translate`, and the warnings that a script deserves."""
+"""`translate`: plans a script, and has one of the printers write it."""
 
 from __future__ import annotations
-
-from collections.abc import Iterator
 
 from pigjson._errors import UsageError, warn
 from pigjson.latin._planning.options import Options
 from pigjson.latin._planning.planner import check_keys, plan_script
-from pigjson.latin._planning.script import Script, Skip
+from pigjson.latin._planning.warnings import warnings_about
 from pigjson.latin._printing.python import PythonPrinter
 from pigjson.latin._printing.spark.exact import ExactPrinter
 from pigjson.latin._printing.spark.plain import PlainPrinter
-from pigjson.latin._syntax.places import Message, script_error
-from pigjson.relations._storages.json import JsonInput
+from pigjson.latin._syntax.places import script_error
 
 
 def translate(path: str, options: Options, to: str, plain: bool, location: str | None) -> str:
@@ -33,30 +30,3 @@ def translate(path: str, options: Options, to: str, plain: bool, location: str |
     for warning in sorted([*stubs, *warnings_about(script)]):
         warn(str(warning))
     return code
-
-
-def skipped_in(script: Script) -> Iterator[tuple[Message, Skip]]:
-    for statement, actions in script.statements.items():
-        for action in actions:
-            if isinstance(action, Skip):
-                yield (
-                    Message(statement.place, f"{statement.text.splitlines()[0].rstrip(';')}: {action.why}"),
-                    action,
-                )
-
-
-def warnings_about(script: Script) -> set[Message]:
-    warnings = {
-        *script.warnings,
-        *(each._replace(text=f"skipped {each.text}") for each, _ in skipped_in(script)),
-    }
-    if script.options.mode == "named":
-        aliases = {read.step: read.alias for read in script.reads}
-        for load, path, place, how in script.positional_reads:
-            if isinstance(load.loader, JsonInput):
-                text = (
-                    f"{aliases[load]}.{path} is read by its position, {how}; "
-                    "if that undoes a swap, named mode breaks it"
-                )
-                warnings.add(Message(place, text))
-    return warnings

@@ -11,13 +11,23 @@ from pathlib import Path
 
 from pigjson import PigJsonWarning
 
-MODULES = {"loaders": "speed", "scaling": "speed", "memory": "memory", "script": "script", "spark": "spark"}
+MODULES = {
+    "loaders": "speed",
+    "scaling": "speed",
+    "hard_inputs": "hard_inputs",
+    "memory": "memory",
+    "jobs": "jobs",
+    "large_jobs": "jobs",
+    "signoff": "signoff",
+    "spark": "spark",
+    "spark_jobs": "spark",
+}
 
 parser = argparse.ArgumentParser(prog="python -m tests.bench")
 parser.add_argument(
-    "names", nargs="*", default=["loaders", "scaling", "script"], help=f"any of {', '.join(MODULES)}"
+    "names", nargs="*", default=["loaders", "scaling", "jobs"], help=f"any of {', '.join(MODULES)}"
 )
-parser.add_argument("--megabytes", type=float, default=40)
+parser.add_argument("--megabytes", type=float, default=100)
 parser.add_argument("--rounds", type=int, default=3)
 arguments = parser.parse_args()
 

@@ -1,22 +1,7 @@
 """Peak memory of the command, at two sizes of input. Needs a Unix."""
 
-import subprocess
-import sys
-
 from tests.bench import workloads
-from tests.bench.measure import print_table
-
-# A child starts with its parent's peak, so a fresh, small process launches the command.
-_LAUNCHER = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
-"""
-
-
-def _peak_megabytes(*arguments):
-    command = [sys.executable, "-c", _LAUNCHER, sys.executable, "-m", "pigjson", "load", *map(str, arguments)]
-    return float(subprocess.run(command, check=True, capture_output=True).stdout)
+from tests.bench.measure import peak_megabytes, print_table
 
 
 def memory(folder, megabytes, rounds):
@@ -34,6 +19,6 @@ def memory(folder, megabytes, rounds):
         for copies in (10, 100):
             with path.open("wb") as file:
                 file.writelines([start, *[middle] * copies, end])
-            peaks.append(_peak_megabytes(path, "-s", schema, *options))
+            peaks.append(peak_megabytes("load", path, "-s", schema, *options))
         rows.append([label, *(f"{peak:.0f} MB" for peak in peaks), f"{peaks[1] / peaks[0]:.2f}"])
     print_table(["peak memory", "100 MB of input", "1 GB of input", "ratio"], rows)

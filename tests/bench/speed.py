@@ -10,7 +10,7 @@ import pyarrow.json
 
 import pigjson
 from tests.bench import baseline, workloads
-from tests.bench.measure import best_times, consume, print_table
+from tests.bench.measure import best_times, consume, print_table, run_pigjson
 
 
 def _pyarrow(path, schema):
@@ -71,9 +71,7 @@ def loaders(folder, megabytes, rounds):
 
 
 def _command(*arguments):
-    return lambda: subprocess.run(
-        [sys.executable, "-m", "pigjson", *map(str, arguments)], check=True, capture_output=True
-    )
+    return lambda: run_pigjson(*arguments)
 
 
 def scaling(folder, megabytes, rounds):

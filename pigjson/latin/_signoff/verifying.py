@@ -14,6 +14,7 @@ from pigjson._sources.filesystems import locate
 from pigjson.latin._planning.feeds import find_feeds, plan_in_order
 from pigjson.latin._planning.options import Options
 from pigjson.latin._planning.script import Remove, Script, Store, with_markers
+from pigjson.latin._planning.warnings import warnings_about
 from pigjson.latin._signoff import html
 from pigjson.latin._signoff.diffing import BOTH_EMPTY, NO_EVIDENCE, Evidence, Verdict, check_tolerance
 from pigjson.latin._signoff.freedom import Freedoms
@@ -21,7 +22,6 @@ from pigjson.latin._signoff.judging import Judge, Judgement
 from pigjson.latin._signoff.reports import Entry, wrapped
 from pigjson.latin._signoff.trial import Trial, is_file_path
 from pigjson.latin._syntax.places import Message, script_error
-from pigjson.latin._translating import warnings_about
 from pigjson.relations._engine.running import Settings
 from pigjson.relations._plan.interfaces import UserCode
 from pigjson.relations._storages.paths import Paths

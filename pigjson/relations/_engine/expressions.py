@@ -9,6 +9,7 @@ from functools import partial, reduce
 from typing import Any, assert_never
 
 from pigjson._errors import JobError
+from pigjson._java.numbers import INT_MAX
 from pigjson._java.patterns import compile_pattern, full_matcher
 from pigjson._schema.types import MapType, Scalar
 from pigjson._writers.pig_text import dump_text
@@ -81,9 +82,11 @@ class ExpressionCompiler(ABC):
             self.code.constant(Extreme.LAST if is_descending else Extreme.FIRST),
         )
         to_key = any_key_function(is_descending) if may_stray else key_function(value.type, is_descending)
-        return self.code.assign(
-            f"{null} if {name} is None else {self.call(to_key, name) if to_key else name}"
-        )
+        key = self.call(to_key, name) if to_key else name
+        if value.type in FLOATS and not may_stray:  # all but zeros and NaN are their own keys
+            sign = "-" if is_descending else ""
+            key = f"{sign}{name} if {name} > 0.0 or {name} < 0.0 else {key}"
+        return self.code.assign(f"{null} if {name} is None else {key}")
 
     def _unless_null(self, names: Iterable[str], source: str) -> str:
         tests = [f"{name} is None" for name in dict.fromkeys(names) if not name.startswith("c")]
@@ -170,12 +173,7 @@ class ExpressionCompiler(ABC):
             case "negate":
                 return self.call(operators.ARITHMETIC[operation.type]["*"], names[0], "-1")
             case "+" | "-" | "*" | "/" | "%":
-                apply = operators.ARITHMETIC[operation.type][operator]
-                return (
-                    self.call(apply, *names)
-                    if len(names) == 2
-                    else self.call(partial(reduce, apply), tuple_source(names))
-                )
+                return self._arithmetic(operation, names)
             case "lookup" if isinstance(first.type, MapType) and not first.may_stray and names[0] != "None":
                 return f"{names[0]}.get({names[1]})"
             case "lookup":
@@ -186,8 +184,29 @@ class ExpressionCompiler(ABC):
                 return f"{self.call(compile_pattern, names[1])}.fullmatch({names[0]}) is not None"
         if first.type in _PLAINLY_COMPARED:
             return f"{names[0]} {operator} {names[1]}"
-        compare = operators.compare_doubles if first.type in FLOATS else operators.compare
-        return f"{self.call(compare, *names)} {operator} 0"
+        compared = f"{self.call(operators.compare, *names)} {operator} 0"
+        if first.type in FLOATS:  # only zeros and NaN differ from Python's order
+            left, right = names
+            return f"{left} {operator} {right} if {left} < {right} or {left} > {right} else {compared}"
+        return compared
+
+    def _arithmetic(self, operation: Operation, names: list[str]) -> str:
+        """Give the source of arithmetic. Where Python's own operator gives Pig's result, it spares a call."""
+        operator = operation.operator
+        apply = operators.ARITHMETIC[operation.type][operator]
+        if len(names) > 2:
+            return self.call(partial(reduce, apply), tuple_source(names))
+        left, right = names
+        exact = self.call(apply, left, right)
+        if operation.type is Scalar.DOUBLE and operator != "/":
+            return f"{left} {operator} {right}"
+        if operation.type not in (Scalar.INT, Scalar.LONG):
+            return exact
+        if operator in ("/", "%"):
+            symbol = "//" if operator == "/" else "%"
+            return f"{left} {symbol} {right} if {left} >= 0 and {right} > 0 else {exact}"
+        result = self.code.variable()
+        return f"{result} if -{INT_MAX} <= ({result} := {left} {operator} {right}) <= {INT_MAX} else {exact}"
 
     def _membership(self, operands: tuple[Expression, ...], frame: Frame) -> str:
         subject, *choices = operands

@@ -6,24 +6,26 @@ state sees its rows in the order in which they came, so the budget never changes
 
 from __future__ import annotations
 
-import heapq
+from bisect import insort
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, TypeAlias
 
+import attrs
+
 from pigjson._schema.types import TupleType
 from pigjson.relations._engine.code import Code, Frame
 from pigjson.relations._engine.operators import Operator
-from pigjson.relations._engine.row_steps import Scalars, StepCompiler, in_key_order
+from pigjson.relations._engine.row_steps import Scalars, StepCompiler
 from pigjson.relations._engine.spilling import BYTES_PER_KEY, Budget, Holder, Sorter, size_of, size_of_all
 from pigjson.relations._plan import nodes
 from pigjson.relations._plan.expressions import column
 from pigjson.relations._plan.folds import FoldPlan, fold_plan
-from pigjson.relations._plan.nodes import Keyed, Site
+from pigjson.relations._plan.nodes import Keyed, Site, SortKey
 from pigjson.relations._storages.base import ROWS_PER_BATCH
-from pigjson.relations._values.keys import has_null, sort_key
+from pigjson.relations._values.keys import sort_key
 from pigjson.relations._values.rows import Bag, Tuple
 
 #: The key's value, the bits of the inputs that have had a row, and then what each fold has so far.
@@ -44,23 +46,20 @@ class Grouping(Operator, Holder):
         self._required = sum(1 << port for port, side in enumerate(sides) if side.is_required)
         self._has_tuple_key = not self._is_distinct and isinstance(sides[0].keys[0].type, TupleType)
         self._is_one_column = len(sides[0].keys) == 1 and not sides[0].input.is_ragged
-        self._with_keys = [_compile_keys(port, sides, step.site, scalars) for port in range(len(sides))]
-        self._updates = [
-            _compile_update(port, sides, self._plans, step.site, scalars) for port in range(len(sides))
-        ]
+        self._inputs = [_Input(port, sides, self._plans, step.site, scalars) for port in range(len(sides))]
         self._finishers = [_finisher(plan) for plan in self._plans]
         self._table: dict[Any, State] = {}
         self._bytes = 0
         self._overflow: Sorter | None = None
 
     def accept(self, batch: Bag, port: int) -> Iterable[Bag]:
-        entries = self._with_keys[port](batch)
         if self._overflow:
-            self._overflow.add(entries)
-        elif entries:
+            self._overflow.add(self._inputs[port].entries(batch))
+        elif batch:
             keys_before = len(self._table)
-            rows_kept = self._updates[port](self._table, entries)
-            per_key = BYTES_PER_KEY + size_of(entries[0][1][1]) * 2 + 100 * len(self._plans)
+            rows_kept = self._inputs[port].add_rows(self._table, batch)
+            newest = next(reversed(self._table.values()))
+            per_key = BYTES_PER_KEY + size_of(newest[0]) * 2 + 100 * len(self._plans)
             per_row = 100 + size_of_all(batch) // len(batch) if rows_kept else 0
             size = (len(self._table) - keys_before) * per_key + rows_kept * per_row
             self._bytes += size
@@ -98,7 +97,7 @@ class Grouping(Operator, Holder):
                     if port == _SPILLED:
                         table[key] = next(own)[2]
                     else:
-                        self._updates[port](table, [(key, item) for item in own])
+                        self._inputs[port].add_entries(table, [(key, item) for item in own])
             yield table[key]
 
     def _row_of(self, state: State) -> Tuple:
@@ -127,39 +126,62 @@ def _all_columns(input: nodes.Step) -> tuple[nodes.Expression, ...]:
     return tuple(column(input, position) for position in range(len(input.fields or ())))
 
 
-def _compile_keys(
-    port: int, sides: Sequence[Keyed], site: Site, scalars: Scalars
-) -> Callable[[Bag], list[Entry]]:
-    code = Code("rows", site)
-    compiler = StepCompiler(code, scalars)
-    code.add("entries = []")
-    with code.block("for row in rows:"):
-        value, key = compiler.group_key(sides[port], sides, compiler.frame_for("row", sides[port].input))
-        if len(sides) > 1:  # null keys gather, but never across inputs
-            key = f"({key}, {port} if {compiler.call(has_null, value)} else -1)"
-        code.add(f"entries.append(({key}, ({port}, {value}, row)))")
-    code.add("return entries")
-    return code.compiled()
+@attrs.frozen(slots=False)
+class _Input:
+    """The compiled functions for one input. Those that update a table count the rows that it keeps."""
 
+    port: int
+    sides: Sequence[Keyed]
+    plans: Sequence[FoldPlan]
+    site: Site
+    scalars: Scalars
 
-def _compile_update(
-    port: int, sides: Sequence[Keyed], plans: Sequence[FoldPlan], site: Site, scalars: Scalars
-) -> Callable[[dict[Any, State], list[Entry]], int]:
-    """Give the function that updates a table from some entries of one input, and counts the rows that it
-    keeps.
-    """
-    code = Code("table, entries", site)
-    compiler = StepCompiler(code, scalars)
-    starts = [_start_source(plan, code) for plan in plans]
-    code.add("kept = 0")
-    with code.block("for key, (_, value, row) in entries:"):
-        code.add("state = table.get(key)")
-        code.add(f"if state is None: state = table[key] = [{', '.join(['value', '0', *starts])}]")
-        if sides[port].is_required:
-            code.add(f"state[1] |= {1 << port}")
-        row = compiler.frame_for("row", sides[port].input)
-        for place, plan in enumerate(plans, _FIRST_FOLD):
-            if plan.position == port + 1:
+    @cached_property
+    def add_rows(self) -> Callable[[dict[Any, State], Bag], int]:
+        compiler = StepCompiler(Code("table, rows", self.site), self.scalars)
+        compiler.code.add("kept = 0")
+        with compiler.code.block("for row in rows:"):
+            frame = compiler.frame_for("row", self.sides[self.port].input)
+            self._compile_update(*self._compile_key(frame, compiler), frame, compiler)
+        compiler.code.add("return kept")
+        return compiler.code.compiled()
+
+    @cached_property
+    def entries(self) -> Callable[[Bag], list[Entry]]:
+        compiler = StepCompiler(Code("rows", self.site), self.scalars)
+        compiler.code.add("entries = []")
+        with compiler.code.block("for row in rows:"):
+            value, key = self._compile_key(compiler.frame_for("row", self.sides[self.port].input), compiler)
+            compiler.code.add(f"entries.append(({key}, ({self.port}, {value}, row)))")
+        compiler.code.add("return entries")
+        return compiler.code.compiled()
+
+    @cached_property
+    def add_entries(self) -> Callable[[dict[Any, State], list[Entry]], int]:
+        compiler = StepCompiler(Code("table, entries", self.site), self.scalars)
+        compiler.code.add("kept = 0")
+        with compiler.code.block("for key, (_, value, row) in entries:"):
+            frame = compiler.frame_for("row", self.sides[self.port].input)
+            self._compile_update("value", "key", frame, compiler)
+        compiler.code.add("return kept")
+        return compiler.code.compiled()
+
+    def _compile_key(self, frame: Frame, compiler: StepCompiler) -> tuple[str, str]:
+        side = self.sides[self.port]
+        value, key = compiler.group_key(side, self.sides, frame)
+        if len(self.sides) > 1:  # null keys gather, but never across inputs
+            key = compiler.code.assign(f"({key}, {self.port} if {compiler.has_null(side, value)} else -1)")
+        return value, key
+
+    def _compile_update(self, value: str, key: str, row: Frame, compiler: StepCompiler) -> None:
+        code = compiler.code
+        starts = [_start_source(plan, code) for plan in self.plans]
+        code.add(f"state = table.get({key})")
+        code.add(f"if state is None: state = table[{key}] = [{', '.join([value, '0', *starts])}]")
+        if self.sides[self.port].is_required:
+            code.add(f"state[1] |= {1 << self.port}")
+        for place, plan in enumerate(self.plans, _FIRST_FOLD):
+            if plan.position == self.port + 1:
                 # A filter's `continue` has to end just this fold.
                 has_filter = any(isinstance(step, nodes.Filter) for step in plan.steps)
                 with code.block("for _ in (0,):" if has_filter else "if True:"):
@@ -167,8 +189,6 @@ def _compile_update(
                     for step in plan.steps:
                         frame = compiler.step(step, frame)
                     _compile_keeping(plan, f"state[{place}]", frame, compiler)
-    code.add("return kept")
-    return code.compiled()
 
 
 def _start_source(plan: FoldPlan, code: Code) -> str:
@@ -186,19 +206,28 @@ def _compile_keeping(plan: FoldPlan, kept: str, frame: Frame, compiler: StepComp
             if folding.counts_rows
             else compiler.value(nodes.Column(plan.call.type, 0), frame)
         )
-        code.add(f"if {value} is not None: {kept} = {compiler.call(folding.step, kept, value)}")
+        step = folding.source.format(step=code.constant(folding.step), state="so_far", value=value)
+        code.add(f"if {value} is not None: so_far = {kept}; {kept} = {step}")
     elif plan.keeps == "distinct":
-        row = code.assign(frame.row)
-        key = code.assign(compiler.call(sort_key, row))
-        code.add(f"if {key} not in {kept}: {kept}[{key}] = {row}; kept += 2")
+        key = code.assign(_distinct_key(plan, frame, compiler))
+        code.add(f"if {key} not in {kept}: {kept}[{key}] = {frame.row}; kept += 2")
     elif plan.keeps == "first" and plan.order:
-        code.add(f"{kept}.append(({compiler.sort_key(plan.order, frame)}, {frame.row})); kept += 2")
-        most = 2 * plan.limit + 64
-        cut = compiler.call(partial(heapq.nsmallest, plan.limit, key=itemgetter(0)), kept)
-        code.add(f"if len({kept}) >= {most}: {kept} = {cut}; kept -= {2 * (most - plan.limit)}")
+        key = code.assign(compiler.sort_key(plan.order, frame))
+        with code.block(f"if len({kept}) < {plan.limit} or ({kept} and {key} < {kept}[-1][0]):"):
+            code.add(compiler.call(partial(insort, key=itemgetter(0)), kept, f"({key}, {frame.row})"))
+            code.add(f"if len({kept}) > {plan.limit}: {kept}.pop()")
+            code.add("else: kept += 2")
     else:
         room = f"len({kept}) < {plan.limit}" if plan.keeps == "first" else "True"
         code.add(f"if {room}: {kept}.append({frame.row}); kept += 1")
+
+
+def _distinct_key(plan: FoldPlan, frame: Frame, compiler: StepCompiler) -> str:
+    """Give the source of the key by which a row is told from others, and sorted."""
+    if plan.steps and isinstance(last := plan.steps[-1], nodes.Select) and frame.columns:
+        columns = [column(last, position) for position in range(len(frame.columns))]
+        return compiler.sort_key([SortKey(each, False) for each in columns], frame)
+    return compiler.call(sort_key, frame.row)
 
 
 def _finisher(plan: FoldPlan) -> Callable[[Any], Any]:
@@ -207,5 +236,5 @@ def _finisher(plan: FoldPlan) -> Callable[[Any], Any]:
     if plan.keeps == "distinct":
         return lambda rows: [rows[key] for key in sorted(rows)]
     if plan.order:
-        return lambda pairs: in_key_order(pairs)[: plan.limit]
+        return lambda pairs: [row for _, row in pairs]
     return lambda rows: rows

@@ -10,7 +10,6 @@ from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any
 
-from pigjson._schema.types import TupleType
 from pigjson.relations._engine.code import Code
 from pigjson.relations._engine.expressions import ScalarCell
 from pigjson.relations._engine.row_steps import (
@@ -28,7 +27,6 @@ from pigjson.relations._plan import nodes
 from pigjson.relations._plan.nodes import Site
 from pigjson.relations._storages.base import in_batches
 from pigjson.relations._storages.user import stream_by_user
-from pigjson.relations._values.keys import has_null
 from pigjson.relations._values.rows import Bag, Tuple
 
 # Python compiles at most 20 loops inside one another, and an expression may need some of those.
@@ -275,9 +273,7 @@ class Joining(Operator):
         code.add("pairs = []; unmatchable = []")
         with code.block("for row in rows:"):
             value, key = compiler.group_key(side, sides, compiler.frame_for("row", side.input))
-            is_single = len(side.keys) == 1 and not isinstance(side.keys[0].type, TupleType)
-            matches_nothing = f"{value} is None" if is_single else compiler.call(has_null, value)
-            code.add(f"if {matches_nothing}: unmatchable.append(row)")
+            code.add(f"if {compiler.has_null(side, value)}: unmatchable.append(row)")
             code.add(f"else: pairs.append(({key}, row))")
         code.add("return pairs, unmatchable")
         return code.compiled()

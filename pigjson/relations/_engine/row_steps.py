@@ -16,9 +16,10 @@ from pigjson.relations._engine.expressions import ExpressionCompiler, ScalarCell
 from pigjson.relations._functions.bags import Distinct
 from pigjson.relations._plan import nodes
 from pigjson.relations._plan.nodes import Item, SortKey, Step
-from pigjson.relations._plan.types import short_name
+from pigjson.relations._plan.types import UNTYPED, short_name
 from pigjson.relations._storages.base import ROWS_PER_BATCH
 from pigjson.relations._values.casts import row_caster
+from pigjson.relations._values.keys import has_null
 from pigjson.relations._values.operators import as_bag, flattened
 from pigjson.relations._values.rows import Bag, Tuple, names_in, python_names, row_maker
 
@@ -95,7 +96,17 @@ class StepCompiler(ExpressionCompiler):
         keys = [self.key(value, frame, may_stray=may_stray) for value in side.keys]
         if len(keys) == 1:
             return values[0], keys[0]
-        return self.code.assign(tuple_source(values)), self.code.assign(tuple_source(keys))
+        return tuple_source(values), self.code.assign(tuple_source(keys))
+
+    def has_null(self, side: nodes.Keyed, value: str) -> str:
+        """Give the source that tests whether the value from `group_key` is one that matches nothing."""
+        if (
+            len(side.keys) == 1
+            and not isinstance(side.keys[0].type, TupleType)
+            and side.keys[0].type is not UNTYPED
+        ):
+            return f"{value} is None"
+        return self.call(has_null, value)
 
     def step(self, step: RowStep, frame: Frame) -> Frame:
         """Compile a step, and give the frame of the row that comes out of it."""

@@ -209,7 +209,7 @@ class Sorter(Holder):
 
     def _sorted_table(self) -> Iterator[Chunk]:
         table, self._table = self._table, defaultdict(list)
-        return ((key, table.pop(key)) for key in sorted(table))
+        return iter(sorted(table.items(), key=itemgetter(0)))
 
     def _merged(self, runs: list[Run], *more: Iterator[Chunk]) -> Iterator[Chunk]:
         streams = [(chunk for piece in self._file.read(run) for chunk in piece) for run in runs]

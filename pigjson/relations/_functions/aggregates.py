@@ -19,7 +19,7 @@ from pigjson.relations._plan.interfaces import Folding, SparkForm
 from pigjson.relations._plan.nodes import Call
 from pigjson.relations._plan.types import FLOATS, NUMBERS, UNTYPED, fields_in, plain
 from pigjson.relations._values.casts import caster
-from pigjson.relations._values.operators import EXACT, compare_doubles, raw_bytes
+from pigjson.relations._values.operators import EXACT, compare, raw_bytes
 from pigjson.relations._values.rows import Bag
 
 _NUMBER_NAMES = ("Int", "Long", "Float", "Double", "BigInteger", "BigDecimal")
@@ -77,7 +77,7 @@ def of_doubles(folding: Folding, type_: Type) -> Folding:
         number = to_double(raw_bytes(value))
         return state if number is None else folding.step(state, number)
 
-    return folding._replace(step=step)
+    return Folding(folding.start, step, folding.finish)
 
 
 def _add(total: Any, value: Any) -> Any:
@@ -91,7 +91,7 @@ def _wrapped(type_: Type, total: Any) -> Any:
 
 
 def counting(_type: Type) -> Folding:
-    return Folding(0, lambda count, _: count + 1, int)
+    return Folding(0, lambda count, _: count + 1, int, source="{state} + 1")
 
 
 def counting_rows(type_: Type) -> Folding:
@@ -99,7 +99,10 @@ def counting_rows(type_: Type) -> Folding:
 
 
 def summing(type_: Type) -> Folding:
-    return of_doubles(Folding(None, _add, partial(_wrapped, type_)), type_)
+    folding = Folding(None, _add, partial(_wrapped, type_))
+    if type_ is not Scalar.BIGDECIMAL:
+        folding = folding._replace(source="{step}(None, {value}) if {state} is None else {state} + {value}")
+    return of_doubles(folding, type_)
 
 
 def averaging(type_: Type) -> Folding:
@@ -129,15 +132,17 @@ def greater(most: Any, value: Any) -> Any:
 
 
 def _is_zero_before(left: Any, right: Any) -> bool:
-    return isinstance(left, float) and left == right and compare_doubles(left, right) < 0
+    return isinstance(left, float) and left == right and compare(left, right) < 0
 
 
 def least(type_: Type) -> Folding:
-    return of_doubles(Folding(None, lesser, lambda value: value), type_)
+    source = "{state} if {state} is not None and {state} < {value} else {step}({state}, {value})"
+    return of_doubles(Folding(None, lesser, lambda value: value, source=source), type_)
 
 
 def greatest(type_: Type) -> Folding:
-    return of_doubles(Folding(None, greater, lambda value: value), type_)
+    source = "{state} if {state} is not None and {state} > {value} else {step}({state}, {value})"
+    return of_doubles(Folding(None, greater, lambda value: value, source=source), type_)
 
 
 def _sum_type(element: Type) -> Type:

@@ -339,7 +339,7 @@ def _tokenize_on_spark(call: Call) -> str | None:
     spark=_tokenize_on_spark,
 )
 def TOKENIZE(text: str, delimiters: str = ' ",()*') -> Bag:
-    return list(zip(_token_finder(delimiters)(text), strict=False))
+    return [(token,) for token in _token_finder(delimiters)(text)]
 
 
 @lru_cache(maxsize=256)

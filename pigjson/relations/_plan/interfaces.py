@@ -25,6 +25,8 @@ class Folding(NamedTuple):
     step: Callable[[Any, Any], Any]
     finish: Callable[[Any], Any]
     counts_rows: bool = False
+    #: The source of an expression for the next state. It can spare the call of `step` in the common case.
+    source: str = "{step}({state}, {value})"
 
 
 @attrs.frozen(eq=False)

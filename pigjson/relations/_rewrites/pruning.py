@@ -13,6 +13,8 @@ from pigjson.relations._plan.walking import rebuilt
 
 # The steps that hold their inputs' rows.
 _HOLDING = (nodes.Group, nodes.Join, nodes.Cross, nodes.Order, nodes.Rank)
+# The steps that give only what is used of them.
+_LEAVING_NULLS = (nodes.Select,)
 
 
 def drop_unused_values(outputs: list[Step]) -> list[Step]:
@@ -25,7 +27,8 @@ def drop_unused_values(outputs: list[Step]) -> list[Step]:
             items = zip(new.items, used_items(new, used[old]), strict=True)
             return attrs.evolve(new, items=tuple(item if found else _null_for(item) for item, found in items))
         if isinstance(new, _HOLDING):
-            inputs = iter(map(_with_only, new.inputs, of_inputs(old, used[old])))
+            given = [used[input] if isinstance(input, _LEAVING_NULLS) else None for input in old.inputs]
+            inputs = iter(map(_with_only, new.inputs, given, of_inputs(old, used[old])))
             narrowed: Step = nodes.with_parts(
                 new, lambda part: next(inputs) if isinstance(part, Step) else part
             )
@@ -39,9 +42,9 @@ def _null_for(item: Item) -> Item:
     return attrs.evolve(item, value=Constant(item.value.type, None))
 
 
-def _with_only(input: Step, used: Usage) -> Step:
+def _with_only(input: Step, given: Usage, used: Usage) -> Step:
     """Null the columns that only earlier steps, or other users of the input, have needed."""
-    if used is None or input.fields is None or len(used) == len(input.fields):
+    if used is None or input.fields is None or len(used) == len(input.fields if given is None else given):
         return input
     items = [Item(column(input, position), (field,)) for position, field in enumerate(input.fields)]
     kept = tuple(item if position in used else _null_for(item) for position, item in enumerate(items))

@@ -8,6 +8,7 @@ from typing import Any
 
 import attrs
 
+from pigjson._decoding.wanted import Wanted
 from pigjson._errors import PlanError
 from pigjson._loading.loaders import ElephantBirdLoader, JsonLoader
 from pigjson._loading.reading import Reading
@@ -29,7 +30,7 @@ from pigjson._writers.json_storage import json_encoder
 from pigjson._writers.pig_text import with_floats_marked
 from pigjson.relations._plan.interfaces import Loader, ReadRequest, SchemaUnavailable, StoredFiles
 from pigjson.relations._plan.nodes import Usage
-from pigjson.relations._plan.types import UNTYPED, Fields, declared_fields, fields_in
+from pigjson.relations._plan.types import UNTYPED, Fields, declared_fields, fields_in, nameless
 from pigjson.relations._storages.base import BUILTIN, conformer, stored_schema_of
 from pigjson.relations._storages.text import LineStorer
 from pigjson.relations._values.rows import Bag, names_in
@@ -96,7 +97,10 @@ class JsonInput(Loader):
 
     def recipe(self, fields: Fields, needed: Usage) -> Recipe:
         """Say how to decode, given what the job needs of each row."""
-        return self.loader._recipe()
+        recipe = self.loader._recipe()
+        if fields is None or nameless(TupleType(fields)) != nameless(TupleType(self.own_fields)):
+            return recipe  # a cast looks at all of a value
+        return attrs.evolve(recipe, wanted=Wanted.without_names(needed))
 
     def finisher(self, fields: Fields) -> Callable[[Any], Bag]:
         """Give the function from a batch of the loader's rows to rows with these fields."""

@@ -100,13 +100,6 @@ def compare(left: Any, right: Any) -> int:
     return -1 if left_key < right_key else 1
 
 
-def compare_doubles(left: float, right: float) -> int:
-    """Give what `compare` does, sooner. Only zeros and NaN differ from Python's order."""
-    if left < right:
-        return -1
-    return 1 if left > right else compare(left, right)
-
-
 def lookup(value: Any, key: str) -> Any:
     """`value#'key'`"""
     if isinstance(value, dict):
