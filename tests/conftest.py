@@ -1,5 +1,6 @@
 import os
 import shutil
+import socket
 import sys
 from uuid import uuid4
 
@@ -50,15 +51,24 @@ def pytest_runtest_setup(item):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Spark needs Java 17, and there is none")
 
 
+def _free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
 @pytest.fixture(scope="session")
 def spark(tmp_path_factory):
-    """Two cores, and splits so small that even a short file has several."""
+    """Two cores, and splits so small that even a short file has several. It serves Spark Connect too."""
     from pyspark.sql import SparkSession
 
     os.environ["PYSPARK_PYTHON"] = sys.executable
     settings = {
         "spark.master": "local[2]",
         "spark.driver.host": "127.0.0.1",
+        "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin",
+        "spark.connect.grpc.binding.address": "127.0.0.1",
+        "spark.connect.grpc.binding.port": str(_free_port()),
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
         "spark.sql.shuffle.partitions": "2",

@@ -10,6 +10,7 @@ from typing import Any
 from pigjson._java.date_patterns import format_date
 from pigjson._java.iso_dates import from_milliseconds
 from pigjson._java.numbers import INT_MAX, format_double
+from pigjson._java.strings import utf16_units
 
 _SPECIFIER = re.compile(r"%(?:(\d+)\$)?([-#+ 0,(<]*)(\d+)?(?:\.(\d+))?([tT].|.?)", re.DOTALL)
 _HALF_UP = Context(prec=MAX_PREC, rounding=ROUND_HALF_UP)
@@ -51,7 +52,8 @@ def java_format(template: str, values: Sequence[Any], to_text: Callable[[Any], s
         else:
             raise ValueError(f"{match[0]} can't format {to_text(value)!r}")
         text = text.upper() if conversion[0].isupper() else text
-        return text.ljust(int(width or 0)) if "-" in flags else text.rjust(int(width or 0))
+        padding = " " * (int(width or 0) - len(utf16_units(text)))
+        return text + padding if "-" in flags else padding + text
 
     return _SPECIFIER.sub(fill, template)
 

@@ -9,7 +9,8 @@ from collections import deque
 # A child starts with its parent's peak, so a fresh, small process launches the command.
 _LAUNCHER = """
 import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+done = subprocess.run(sys.argv[2:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+assert done.returncode == int(sys.argv[1])
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
 """
 
@@ -22,9 +23,9 @@ def run_pigjson(*arguments, cwd=None):
     subprocess.run(pigjson_command(*arguments), check=True, capture_output=True, cwd=cwd)
 
 
-def peak_megabytes(*arguments, cwd=None):
+def peak_megabytes(*arguments, cwd=None, exit_code=0):
     """Run the command, and give the most memory that it held. Needs a Unix."""
-    command = [sys.executable, "-c", _LAUNCHER, *pigjson_command(*arguments)]
+    command = [sys.executable, "-c", _LAUNCHER, str(exit_code), *pigjson_command(*arguments)]
     return float(subprocess.run(command, check=True, capture_output=True, cwd=cwd).stdout)
 
 

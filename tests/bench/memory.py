@@ -16,9 +16,10 @@ def memory(folder, megabytes, rounds):
     rows = []
     for label, (start, middle, end, options) in inputs.items():
         peaks = []
+        exit_code = 1 if "over the limit" in label else 0  # not one record can be read
         for copies in (10, 100):
             with path.open("wb") as file:
                 file.writelines([start, *[middle] * copies, end])
-            peaks.append(peak_megabytes("load", path, "-s", schema, *options))
+            peaks.append(peak_megabytes("load", path, "-s", schema, *options, exit_code=exit_code))
         rows.append([label, *(f"{peak:.0f} MB" for peak in peaks), f"{peaks[1] / peaks[0]:.2f}"])
     print_table(["peak memory", "100 MB of input", "1 GB of input", "ratio"], rows)

@@ -13,12 +13,19 @@ from hypothesis import strategies as st
 
 from pigjson import JsonLoader, RecordError, SchemaError, audit, infer_schema, parse_schema
 from pigjson._auditing.findings import is_clean
+from pigjson._decoding.base import Decoder
+from pigjson._decoding.elephant_bird import ElephantBirdDecoder
 from pigjson._decoding.fast_named import FastNamedDecoder
 from pigjson._decoding.fast_positional import FastPositionalDecoder
 from pigjson._decoding.layouts import Layouts
 from pigjson._decoding.named import Readers
+from pigjson._decoding.wanted import Wanted
+from pigjson._loading.recipe import Recipe
+from pigjson._loading.straight_to_arrow import ArrowReader
 from pigjson._schema.types import Schema, with_text_maps
+from pigjson._writers.arrow import ToArrow
 from pigjson._writers.formats import Json
+from pigjson._writers.pig_text import dump_text
 from pigjson.strategies import assert_order_independent, drifted, records, schemas
 from tests.support import loads
 
@@ -136,6 +143,61 @@ def test_the_fast_paths_change_no_row_and_no_problem(schema, data, unquote):
     lines = [line.encode() for line in data.draw(families(schema))]
     for fast in (FastNamedDecoder(schema, Readers({}, unquote)), FastPositionalDecoder(schema, {})):
         assert repr(fast.decode_all(lines)) == repr(fast.exact.decode_all(lines))
+
+
+@given(schemas(), st.data())
+def test_a_large_record_is_read_as_a_small_one(schema, data):
+    lines = [line.encode() for line in data.draw(families(schema))]
+    fast = FastPositionalDecoder(schema, {})
+    with mock.patch("pigjson._decoding.fast_positional._LARGE_RECORD_BYTES", 0):
+        assert repr(fast.decode_all(lines)) == repr(fast.exact.decode_all(lines))
+
+
+@given(schemas(), st.data(), st.sampled_from(["named", "positional"]))
+def test_wanting_one_field_changes_neither_it_nor_any_problem(schema, data, mode):
+    lines = [line.encode() for line in data.draw(families(schema))]
+    position = data.draw(st.integers(0, len(schema.fields) - 1))
+    rows, problems = Recipe(schema, mode).decoder.decode_all(lines)
+    narrow = Recipe(schema, mode, wanted=Wanted.without_names({position: None}))
+    narrow_rows, narrow_problems = narrow.decoder.decode_all(lines)
+    assert [dump_text(row[position]) for row in narrow_rows] == [dump_text(row[position]) for row in rows]
+    assert narrow_problems == problems
+
+
+ARROW_SCHEMA = parse_schema(
+    "a:int, b:double, c:chararray, d:(e:long, f:boolean), g:{(h:double, i:chararray)}"
+)
+
+
+@given(st.data())
+def test_pyarrow_reads_a_line_as_the_decoder_does_or_not_at_all(data):
+    lines = {
+        *data.draw(families(ARROW_SCHEMA)),
+        '{"g":[null]}',
+        '{"b":NaN}',
+        '{"c":"\\udc00"}',
+        '{"a":1,"a":2}',
+    }
+    for line in lines:
+        if (batch := ArrowReader(ARROW_SCHEMA).read([line.encode()])) is not None:
+            rows, problems = loads(ARROW_SCHEMA, line)
+            assert (repr(batch.to_pylist()), []) == (
+                repr(ToArrow(ARROW_SCHEMA.fields)(rows).to_pylist()),
+                problems,
+            )
+
+
+@given(st.data(), st.booleans())
+def test_elephant_birds_fast_paths_change_no_row_and_no_problem(data, nested):
+    for line in {line.encode() for line in data.draw(families(ARROW_SCHEMA))}:
+        rows, problems = Decoder.decode_all(ElephantBirdDecoder(nested), [line])
+        assert ElephantBirdDecoder(nested).decode_all([line]) == (rows, problems)
+        narrow = ElephantBirdDecoder(nested, Wanted.without_names({0: {"b": None, "g": None}}))
+        narrow_rows, narrow_problems = narrow.decode_all([line])
+        assert [(row.get("b"), row.get("g")) for (row,) in narrow_rows] == [
+            (row.get("b"), row.get("g")) for (row,) in rows
+        ]
+        assert narrow_problems == problems
 
 
 @given(schemas(), st.data())

@@ -47,19 +47,6 @@ def run_released(spark):
         spark.conf.unset(name)
 
 
-@pytest.fixture
-def run_on_spark(spark, files):
-    # The JVM keeps the working folder that it started in, and a plain job gives it relative paths.
-    hadoop = spark._jvm.org.apache.hadoop.fs
-    hadoop.FileSystem.get(spark._jsc.hadoopConfiguration()).setWorkingDirectory(hadoop.Path(str(Path.cwd())))
-
-    def run(script, contents, **options):
-        files({**contents, "job.pig": script})
-        imported(latin.translate("job.pig", to="pyspark", **options))["main"](spark)
-
-    return run
-
-
 @pytest.mark.parametrize("case", SHARE, ids=lambda case: case["id"])
 def test_spark_gives_what_pig_gave(case, run_on_spark, capsys):
     if case["error"]:
@@ -148,7 +135,7 @@ EDGES += '{"k":null,"i":null,"d":2.5,"s":null}\n'
         "n = FOREACH (GROUP a ALL) GENERATE MAX(a.d) AS top; r = FOREACH a GENERATE s, d / n.top;",
         "n = FOREACH (GROUP a ALL) GENERATE COUNT(a) AS known; o = ORDER a BY i; r = LIMIT o n.known;",
         "all_rows = SAMPLE a 1.0; no_rows = SAMPLE a 0.0; r = UNION all_rows, no_rows;",
-        "ASSERT a BY d >= 0; r = FOREACH a GENERATE s;",
+        "ASSERT a BY d > -1; r = FOREACH a GENERATE s;",
     ],
 )
 def test_spark_agrees_with_the_local_runtime_where_its_own_rules_differ(statements, run_on_spark, capsys):

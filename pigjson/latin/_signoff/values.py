@@ -16,6 +16,7 @@ from pigjson._decoding.checks import MAX_DEPTH
 from pigjson._schema.types import Scalar, Type
 from pigjson.latin._signoff.freedom import FIXED, Freedom
 from pigjson.relations._plan.types import UNTYPED, Fields, fields_in
+from pigjson.relations._values.rows import full_names
 
 ORDER_IN_BAG = "the order inside a bag or map"
 LAST_DIGITS = "the last digits of a double"
@@ -71,6 +72,8 @@ class Layout:
     def columns(self, record: bytes) -> dict[str, Value]:
         text = record.decode(errors="surrogateescape")
         if text.startswith('{"') and (members := _json_members(text, self.fields)) is not None:
+            if self.fields and list(members) == [f"${position}" for position in range(len(self.fields))]:
+                return dict(zip(full_names(self.fields), members.values(), strict=True))  # from BinStorage
             return members
         cells = self._cells(text)
         if not (self.fields and len(self.fields) == len(cells)):

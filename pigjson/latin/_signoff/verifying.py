@@ -89,7 +89,7 @@ class VerifyReport(Entry):
             return "Nothing was verified: there is no STORE whose output stays."
         verdicts = Counter(output.verdict for output in self.outputs)
         counts = ", ".join(
-            f"{verdicts[verdict]} {verdict}"
+            f"{verdicts[verdict]} {'different' if verdict == 'differs' else verdict}"
             for verdict in ("equal", "equivalent", "differs", "unchecked")
             if verdicts[verdict]
         )
@@ -180,6 +180,9 @@ def verify(
                 freedoms,
                 tolerance,
             )
+            # The temporary folder is gone before anyone reads the report.
+            shown = [each.removeprefix(folder + os.sep) for each in result.evidence.only_right]
+            result = result._replace(evidence=result.evidence._replace(only_right=shown))
             outputs.append(VerifiedOutput(script.path, store.alias, path, *result))
     feeds = [
         (scripts[source].path, scripts[target].path, path)

@@ -21,7 +21,7 @@ from pigjson.relations._api.functions import UserFunction, user_code
 from pigjson.relations._api.relation import Relation
 from pigjson.relations._engine.outputs import Action, Dump, Show, Store
 from pigjson.relations._engine.running import Settings, run
-from pigjson.relations._functions.side_files import file_finder
+from pigjson.relations._functions.side_files import finding_files
 from pigjson.relations._plan import nodes
 from pigjson.relations._plan.expressions import constant
 from pigjson.relations._storages.catalog import AnyLoader, AnyStorer, Catalog
@@ -102,11 +102,8 @@ class Job:
         actions, self._actions = self._actions or [], None
         if kind is not None:
             return
-        token = file_finder.set(lambda path: self._catalog.paths.load(path).files())
-        try:
+        with finding_files(lambda path: self._catalog.paths.load(path).files()):
             deque(run(actions, self._settings), maxlen=0)
-        finally:
-            file_finder.reset(token)
         if command_catalog.get() is not None:
             command_catalog.set(self._catalog)
         for name in self._catalog.paths.left_in_place():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from os import fspath
 from types import TracebackType
 from typing import Any, Self
@@ -18,6 +19,7 @@ from pigjson.relations._api.functions import UserFunction, user_code
 from pigjson.relations._api.job import Path, ending_for
 from pigjson.relations._api.main import arguments_for, parameter_parser, reporting_errors
 from pigjson.relations._engine.outputs import cleared_for_user, dump_lines
+from pigjson.relations._functions.side_files import finding_files
 from pigjson.relations._plan import nodes
 from pigjson.relations._plan.expressions import constant
 from pigjson.relations._plan.interfaces import Storer
@@ -70,23 +72,23 @@ class Job:
             mapped, None if output_dir is None else fspath(output_dir), files_of(self.spark).locate
         )
         self._catalog = Catalog(self._paths)
-        self._earlier_settings: dict[str, str | None] = {}
+        self._undoing = ExitStack()
 
     def __enter__(self) -> Self:
         were_set = self.spark.conf.getAll
-        self._earlier_settings = {name: were_set.get(name) for name in SETTINGS}
         for name, value in SETTINGS.items():
+            if name in were_set:
+                self._undoing.callback(self.spark.conf.set, name, were_set[name])
+            else:
+                self._undoing.callback(self.spark.conf.unset, name)
             self.spark.conf.set(name, value)
+        self._undoing.enter_context(finding_files(lambda path: self._paths.load(path).files()))
         return self
 
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
-        for name, value in self._earlier_settings.items():
-            if value is None:
-                self.spark.conf.unset(name)
-            else:
-                self.spark.conf.set(name, value)
+        self._undoing.close()
         if is_connect(self.spark):
             problem_counts(self.spark)  # which warns of them
 

@@ -14,11 +14,13 @@ from pyspark.sql import functions as F
 
 from pigjson._schema.parser import parse_schema
 from pigjson._schema.types import BagType, Field, TupleType, Type
+from pigjson._sources.filesystems import File, locate
 from pigjson.relations._api.expression import ColumnLike, Expr, Flattened, items_in, parse_type
 from pigjson.relations._api.functions import UserFunction, user_code
 from pigjson.relations._api.scope import Scope
 from pigjson.relations._engine.expressions import ScalarCell
 from pigjson.relations._engine.row_steps import compile_steps
+from pigjson.relations._functions.side_files import contents_of, finding_files, paths_named_in
 from pigjson.relations._plan import expressions as build
 from pigjson.relations._plan import nodes, steps
 from pigjson.relations._plan.types import UNTYPED, Fields
@@ -33,6 +35,7 @@ from pigjson.relations._values.keys import has_null
 from pigjson.relations._values.rows import Bag
 from pigjson.spark._boxes import key_bytes
 from pigjson.spark._converting import decoder, encoded, from_array, to_array
+from pigjson.spark._filesystems import OneFile
 from pigjson.spark._frames import columns_for, frame_ddl, rows_in, rows_on_driver, to_batch
 
 _PACKED_FIELDS = (Field(PACKED, UNTYPED),)
@@ -87,12 +90,20 @@ def _selecting(
     is_packed = row is not None
     compiled: list[Callable[[Bag], Iterator[Bag]]] = []
 
+    # An executor may not see the driver's files, so those that functions read travel with the work.
+    side_files = {path: contents_of(path) for path in paths_named_in(select.expressions)}
+
+    def find_file(path: str) -> list[File]:
+        if path not in side_files:
+            return [locate(path)]
+        return [File(OneFile(content), path) for content in side_files[path]]
+
     def work(rows: Bag) -> list[Any]:
         if not compiled:  # on the executor, since generated code can't be sent there
             compiled.append(compile_steps([select], {}))
-        return [
-            finish(list(chain.from_iterable(compiled[0]([each[0] if is_packed else each])))) for each in rows
-        ]
+        with finding_files(find_file):
+            results = (compiled[0]([each[0] if is_packed else each]) for each in rows)
+            return [finish(list(chain.from_iterable(batches))) for batches in results]
 
     return _udf(work, arguments, result, varies=not all(value.is_pure for value in select.expressions))
 

@@ -191,7 +191,8 @@ class SparkPrinter(ModulePrinter):
                 return frame.then("limit", text.text(parameter))
         session = f"{text.inputs[0]}.sparkSession"
         amount = ColumnPrinter([step.count], text, self.target).value(step.count, Rows((), {})).column
-        return frame.then("limit", text.let("count", f"{session}.range(1).select({amount}).collect()[0][0]"))
+        checked = f'F.coalesce({amount}, F.raise_error("the limit is null"))'
+        return frame.then("limit", text.let("count", f"{session}.range(1).select({checked}).collect()[0][0]"))
 
     def _distinct(self, step: nodes.Distinct, frame: Frame, text: FunctionText) -> Frame:
         rows = frame.rows(step.fields)

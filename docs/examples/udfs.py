@@ -1,6 +1,6 @@
 from urllib.parse import urlsplit
 
-from pigjson.latin.runtime import outputSchema
+from pigjson.relations import outputSchema
 
 
 @outputSchema("host:chararray")

@@ -1,0 +1,46 @@
+"""The page of a report."""
+
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pytest
+
+HOSTILE = '"><script>alert(1)</script><img src=x onerror=y>{{7*7}}'
+OUR_TAGS = {
+    *("html", "head", "meta", "title", "style", "body", "h1", "h2", "h3", "p", "pre", "span"),
+    *("table", "thead", "tr", "th", "td", "svg", "marker", "polygon", "path", "g", "rect", "text"),
+}
+
+
+class Page(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags, self.attributes, self.text = set(), set(), ""
+        self.feed(text)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        self.attributes.update(name for name, _ in attrs)
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.mark.parametrize(
+    "command", [["verify", "<b>.pig"], ["audit", "<b>.pig", "--impact"], ["survey", ".", "--audit"]]
+)
+def test_hostile_text_stays_text_and_nothing_is_fetched(command, files, cli):
+    quoted = HOSTILE.replace('"', '\\"')
+    files(
+        {
+            "<b>.pig": "a = LOAD 'in' USING JsonLoader('x:chararray, y:chararray'); STORE a INTO '<i>';",
+            "in": f'{{"y":"{quoted}","x":"\\u001b[2J"}}\n',
+            "<i>/part-0": f"{HOSTILE}\tother\n",
+        }
+    )
+    result = cli(*command, "--html", "report.html")
+    page = Page(Path("report.html").read_text(encoding="utf-8"))
+    assert result.exit_code == 1
+    assert page.tags <= OUR_TAGS and not page.attributes & {"src", "href", "onerror"}
+    assert all(text in page.text for text in ("<b>.pig", "<i>", "<script>alert(1)</script>", "{{7*7}}"))
+    assert "\x1b" not in page.text + result.output

@@ -1,0 +1,200 @@
+"""`verify`. Each job's true output is changed, to stand for what Pig might have left."""
+
+import json
+import random
+import shutil
+from pathlib import Path
+
+import pytest
+
+from pigjson import latin
+from tests import generated
+
+PIGGYBANK = "org.apache.pig.piggybank.storage"
+SALES = "a\t1\t0.1\na\t3\t0.2\na\t3\t0.3\nb\t2\t4.5\nb\t5\t1.5\nc\t1\t2.0\n"
+LOAD = "sales = LOAD 'sales' AS (shop:chararray, n:int, price:double);"
+
+COUNTS = """r = FOREACH (GROUP sales BY shop)
+    GENERATE group AS shop, SUM(sales.n) AS n, SUM(sales.price) AS sum;"""
+BAGS = "r = FOREACH (GROUP sales BY shop) GENERATE group, sales.n;"
+SORTED_BAGS = "r = FOREACH (GROUP sales BY shop) { o = ORDER sales BY n; GENERATE group, o.(n, price); };"
+SORTED = "o = ORDER sales BY n DESC; r = FOREACH o GENERATE shop, n, price;"
+SORTED_BY_HIDDEN = "o = ORDER sales BY n DESC; r = FOREACH o GENERATE price;"
+TOP = "o = ORDER sales BY n DESC; r = LIMIT o 2;"
+ANY_TWO = "r = LIMIT sales 2;"
+TOP_OF_EACH = """r = FOREACH (GROUP sales BY shop) {
+    o = ORDER sales BY n DESC; first = LIMIT o 1; GENERATE FLATTEN(first); };"""
+
+
+@pytest.fixture
+def verify(files):
+    """Runs a job, replaces some text in its output, and verifies the job against that."""
+
+    def verify_changed(statements, old="", new="", storage="", **options):
+        files({"sales": SALES, "job.pig": f"{LOAD} {statements} STORE r INTO 'out' {storage};"})
+        latin.run("job.pig")
+        if old:
+            [part] = Path("out").glob("part*")
+            assert old in part.read_text()
+            part.write_text(part.read_text().replace(old, new, 1))
+        [output] = latin.verify("job.pig", **options).outputs
+        return output
+
+    return verify_changed
+
+
+@pytest.mark.parametrize(
+    "storage",
+    [
+        "USING PigStorage(',')",
+        "USING JsonStorage()",
+        "USING BinStorage()",
+        "USING AvroStorage()",
+        "USING org.apache.parquet.pig.ParquetStorer()",
+        f"USING {PIGGYBANK}.CSVExcelStorage(',', 'YES_MULTILINE', 'UNIX', 'WRITE_OUTPUT_HEADER')",
+        f"USING {PIGGYBANK}.MultiStorage('out', '0')",
+    ],
+)
+def test_every_storage_is_read_and_a_change_in_it_is_found(storage, verify, files):
+    output = verify(COUNTS, storage=storage)
+    assert output.verdict == "equal" and output.pig_digest == output.new_digest
+    files({"sales": SALES.replace("c\t1", "c\t2")})
+    [output] = latin.verify("job.pig").outputs
+    assert (output.verdict, output.columns) == ("differs", {"shop": 0, "n": 1, "sum": 0})
+
+
+@pytest.mark.parametrize(
+    ("statements", "old", "new", "reason"),
+    [
+        (COUNTS, "0.6000000000000001", "0.6", "the last digits"),
+        (BAGS, "{(2),(5)}", "{(5),(2)}", "the order inside a bag"),
+        (SORTED_BAGS, "(3,0.2),(3,0.3)", "(3,0.3),(3,0.2)", "the order inside a bag"),
+        (SORTED, "a\t3\t0.2\na\t3\t0.3", "a\t3\t0.3\na\t3\t0.2", "tied in the sort"),
+        (SORTED_BY_HIDDEN, "0.2\n0.3", "0.3\n0.2", "tied in the sort"),
+        (TOP, "a\t3\t0.2", "a\t3\t0.3", "which tied rows pass a LIMIT"),
+        (ANY_TWO, "a\t1\t0.1", "c\t1\t2.0", "which tied rows pass a LIMIT"),
+        (TOP_OF_EACH, "a\t3\t0.2", "a\t3\t0.3", "which tied rows pass a LIMIT"),
+    ],
+)
+def test_what_pig_leaves_open_is_equivalent(statements, old, new, reason, verify):
+    output = verify(statements, old, new)
+    assert output.verdict == "equivalent" and reason in " ".join(output.reasons)
+
+
+@pytest.mark.parametrize(
+    ("statements", "old", "new"),
+    [
+        (COUNTS, "b\t7", "b\t8"),
+        (COUNTS, "0.6000000000000001", "0.60000001"),
+        (COUNTS, "c\t1\t2.0\n", ""),
+        (COUNTS, "c\t1\t2.0\n", "c\t1\t2.0\nc\t1\t2.0\n"),
+        (BAGS, "{(1),(3),(3)}", "{(1),(1),(3)}"),
+        (SORTED_BAGS, "(2,4.5),(5,1.5)", "(5,1.5),(2,4.5)"),
+        (SORTED, "0.2", "0.20000000000000004"),
+        (SORTED, "b\t5\t1.5\na\t3\t0.2", "a\t3\t0.2\nb\t5\t1.5"),
+        (SORTED_BY_HIDDEN, "1.5\n0.2", "0.2\n1.5"),
+        (TOP, "a\t3\t0.2", "b\t2\t4.5"),
+        (TOP, "b\t5\t1.5", "a\t3\t0.3"),
+        (TOP, "a\t3\t0.2", "a\t3\t0.4"),
+        (TOP, "b\t5\t1.5\na\t3\t0.2", "a\t3\t0.3\nb\t5\t1.5"),
+        (ANY_TWO, "a\t1\t0.1", "z\t1\t0.1"),
+        (ANY_TWO, "a\t1\t0.1", "a\t3\t0.2"),
+        (TOP_OF_EACH, "a\t3\t0.2", "a\t1\t0.1"),
+        (TOP_OF_EACH, "c\t1\t2.0", "a\t3\t0.3"),
+    ],
+)
+def test_any_other_change_differs(statements, old, new, verify):
+    assert verify(statements, old, new).verdict == "differs"
+
+
+@generated.each_seed(25)
+def test_no_mutation_of_a_generated_output_goes_unnoticed(seed, files):
+    files(generated.job_files(seed))
+    latin.run("job.pig")
+    assert {output.verdict for output in latin.verify("job.pig").outputs} == {"equal"}
+    chance, changed = random.Random(seed), set()
+    for part in sorted(Path().glob("**/part-*")):
+        lines = part.read_text("utf-8").splitlines(keepends=True) or ["\n"]
+        at = chance.randrange(len(lines))
+        mutations = [[lines[at]] * 2, [f"7{lines[at]}"]]
+        if part.stat().st_size:
+            mutations.append([])
+        lines[at : at + 1] = chance.choice(mutations)
+        part.write_text("".join(lines), "utf-8")
+        changed.add(part.parent.as_posix())
+    assert (
+        {each.path for each in latin.verify("job.pig").outputs if each.verdict == "differs"}
+        == changed
+        != set()
+    )
+
+
+def test_a_tolerance_covers_every_double(verify):
+    assert verify(SORTED, "4.5", "4.5001", tolerance=1e-3).verdict == "equivalent"
+
+
+@pytest.mark.parametrize("statements", ["r = SAMPLE sales 0.5;", "r = FOREACH sales GENERATE CurrentTime();"])
+def test_an_output_that_depends_on_chance_or_the_clock_is_unchecked(statements, verify):
+    assert verify(statements).verdict == "unchecked"
+
+
+def test_a_missing_output_is_unchecked_and_fails_the_command(verify, cli):
+    verify(COUNTS)
+    shutil.rmtree("out")
+    result = cli("verify", "job.pig", "--json")
+    assert result.exit_code == 1 and json.loads(result.stdout)["outputs"][0]["verdict"] == "unchecked"
+
+
+def test_two_empty_sides_are_said_to_be_empty(verify, cli):
+    verify("r = FILTER sales BY n > 9;")
+    result = cli("verify", "job.pig")
+    assert result.exit_code == 0 and "Both sides are empty" in result.stdout
+
+
+def test_new_output_takes_what_another_run_left(verify, files):
+    verify(COUNTS)
+    latin.run("job.pig", output_dir="new")
+    Path("sales").unlink()
+    assert latin.verify("job.pig", new_output="new").ok
+    files({"new/out/part-m-00001": "d\t1\t1.0\n"})
+    assert not latin.verify("job.pig", new_output="new").ok
+
+
+def test_none_of_the_users_files_is_changed(verify):
+    def contents():
+        return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+    verify(f"rmf out\n{COUNTS}", "b\t7", "b\t8")
+    before = contents()
+    latin.verify("job.pig")
+    assert contents() == before
+
+
+FIRST = "a = LOAD 'in' USING JsonLoader('x:int, y:int'); STORE a INTO 'middle';"
+SECOND = "b = LOAD 'middle' AS (x:int, y:int); c = FOREACH b GENERATE x; STORE c INTO 'last';"
+
+
+@pytest.fixture
+def chain(files):
+    """Two scripts, of which one feeds the other, and the outputs that Pig gives them."""
+    files({"first.pig": FIRST, "second.pig": SECOND, "in": '{"y":2,"x":1}\n'})
+    files({"middle/part-m-00000": "2\t1\n", "last/part-m-00000": "2\n"})
+
+
+def test_a_later_script_is_verified_on_the_new_output_of_an_earlier_one(chain):
+    assert latin.verify(["second.pig", "first.pig"]).ok
+    report = latin.verify(["second.pig", "first.pig"], mode="named")
+    assert [(each.path, each.verdict) for each in report.outputs] == [
+        ("middle", "differs"),
+        ("last", "differs"),
+    ]
+
+
+def test_a_later_script_is_run_on_the_new_output_of_an_earlier_one(chain):
+    latin.run(["second.pig", "first.pig"], mode="named", output_dir="new")
+    assert Path("new/last/part-m-00000").read_text() == "1\n"
+
+
+def test_a_script_that_reads_an_outdated_input_is_warned_of_it(chain, cli):
+    latin.run("first.pig", mode="named", output_dir="new")
+    assert "new/middle is newer" in cli("run", "second.pig", "--output-dir", "new").stderr
