@@ -139,7 +139,7 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 
 
 def excerpt(text: str, offset: int) -> str:
-    """The part of a line around `offset`, with a caret under it."""
+    """Give the part of a line around `offset`, with a caret under it."""
     before = text[text.rfind("\n", 0, offset) + 1 : offset][-60:]
     after = text[offset : offset + 40].partition("\n")[0].rstrip("\r")
     before, after = (printable(part.replace("\t", " ")) for part in (before, after))

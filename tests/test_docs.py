@@ -1,13 +1,16 @@
 """Runs the examples in the README and the docs."""
 
 import doctest
+import os
 import re
 import shutil
 import subprocess
 
 import pytest
 
+from pigjson._cli.app import app
 from tests.support import ROOT, shell
+from tests.support_table import support_table
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -62,3 +65,36 @@ def test_the_readme_commands(monkeypatch):
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!https:)([^)#\s]+)[)#]", page.read_text(encoding="utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_lists_of_storages_and_functions_are_current():
+    page = ROOT / "docs" / "supported.md"
+    start, marker, rest = page.read_text(encoding="utf-8").partition("-->\n")
+    if os.environ.get("UPDATE_DOCS"):
+        rest = support_table()
+        page.write_text(start + marker + rest, encoding="utf-8")
+    assert rest == support_table()
+
+
+def test_the_code_that_contributors_are_shown_is_real():
+    source = "".join(file.read_text(encoding="utf-8") for file in ROOT.glob("pigjson/relations/*/*.py"))
+    shown = blocks(ROOT / "docs" / "development.md", "python")
+    assert shown and [code for code in shown if code not in source] == []
+
+
+def examples_in_help(name, cli):
+    text = cli(name, "--help").stdout.partition("Options:")[0]
+    return re.findall(r"^ +(pigjson (?:.*\\\n)*.*)", text, re.M)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", app.list_commands(None))
+def test_each_command_shows_an_example_that_works(name, cli, examples):
+    shown = examples_in_help(name, cli)
+    assert shown
+    if name == "diff":  # it compares what the example of `run` stores
+        shown = examples_in_help("run", cli) + shown
+    for example in shown:
+        done = shell(example)
+        wanted = 1 if name == "audit" else 0  # its examples have findings
+        assert (done.returncode, "error" in done.stderr) == (wanted, False), done.stderr

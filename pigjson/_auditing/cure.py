@@ -26,7 +26,10 @@ class Incurable(Exception):
 
 
 def suggest_schema(schema: Schema, shape: Shape, keys: Mapping[str, str]) -> Schema:
-    """`keys` has the member for each field that has one. Raises Incurable, with the reason."""
+    """Give a schema with which Pig reads the data rightly, or raise Incurable with the reason.
+
+    `keys` has the member for each field that has one.
+    """
     return Schema(_arrange(schema.fields, shape, "", keys))
 
 
@@ -79,7 +82,10 @@ def _arrange(
 
 
 def _name(field: Field | None, member: str, taken: set[str], members: list[str]) -> str | None:
-    """None where Pig can't spell the member's name: a field without a name then holds its place."""
+    """Name a field for a member.
+
+    Give None where Pig can't spell the member's name: a field without a name then holds its place.
+    """
     if field and field.named and is_pig_name(field.name):
         return field.name
     name = pig_spelling(member)
@@ -90,7 +96,7 @@ def _name(field: Field | None, member: str, taken: set[str], members: list[str])
 
 
 def _fitted(declared: Type | None, shape: Shape, path: str, keys: Mapping[str, str]) -> Type:
-    """The declared type with its inside put in order or, for a member that was left out, a type that fits."""
+    """Give the declared type with its inside put in order, or a type for a member that was left out."""
     type_ = declared or _outline(shape)
     if isinstance(type_, Scalar):
         if shape.kinds & CONTAINERS:
@@ -139,6 +145,9 @@ def _outline(shape: Shape) -> Type:
 
 
 def _added_scalar(shape: Shape) -> Scalar:
-    """Roomy, since tomorrow's value would otherwise cost Pig the rest of the record."""
+    """Choose a type for a member that the schema left out.
+
+    It is roomy, since tomorrow's value would otherwise cost Pig the rest of the record.
+    """
     kinds = {{Kind.INT: Kind.LONG, Kind.BIGDECIMAL: Kind.DOUBLE}.get(kind, kind) for kind in shape.kinds}
     return narrowest_scalar(kinds)

@@ -11,7 +11,7 @@ from pigjson._auditing.cure import Incurable, suggest_schema
 from pigjson._auditing.meanings import Meanings
 from pigjson._auditing.tally import Example, FieldTally, Tally
 from pigjson._auditing.verdicts import Verdict
-from pigjson._schema.types import Field, Schema, walk
+from pigjson._schema.types import Field, Schema, fields_directly_in, walk
 
 
 @attrs.frozen
@@ -84,12 +84,12 @@ def conclude(
 
 
 def _audited_paths(fields: tuple[Field, ...], prefix: str) -> list[str]:
-    """Pig never looks at the fields under a map."""
+    """List the paths of the fields. Pig never looks at those under a map."""
     paths = []
     for field in fields:
         paths += [
             prefix + field.name,
-            *_audited_paths(getattr(field.type, "fields", ()), f"{prefix}{field.name}."),
+            *_audited_paths(fields_directly_in(field.type), f"{prefix}{field.name}."),
         ]
     return paths
 

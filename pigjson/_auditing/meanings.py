@@ -6,11 +6,11 @@ from collections.abc import Collection, Mapping
 
 from pigjson._decoding.bindings import fold
 from pigjson._inference.shapes import Shape
-from pigjson._schema.types import BagType, Field, TupleType, is_pig_name, walk
+from pigjson._schema.types import BagType, Field, TupleType, fields_directly_in, is_pig_name, walk
 
 
 def pig_spelling(name: str) -> str | None:
-    """A name that Pig accepts and that an audit takes for the same one, if there is any."""
+    """Give a name that Pig accepts and that an audit takes for the same one, if there is any."""
     respelt = name.replace("-", "_").lstrip("_")
     return next(filter(is_pig_name, (name, respelt, f"{respelt}_")), None)
 
@@ -21,7 +21,7 @@ class Meanings:
         self._places: dict[str, int] = {}
         #: For each path, the names that fields of the same tuple ask for exactly.
         self._spoken_for: dict[str, set[str]] = {}
-        tuples = [(f"{path}.", getattr(field.type, "fields", ())) for path, field in walk(fields)]
+        tuples = [(f"{path}.", fields_directly_in(field.type)) for path, field in walk(fields)]
         for prefix, siblings in [("", fields), *tuples]:
             names = {self.exact_name(prefix + field.name, field) for field in siblings}
             for place, field in enumerate(siblings):
@@ -41,7 +41,7 @@ class Meanings:
         return alike[0] if len(alike) == 1 else None
 
     def keys_for(self, fields: tuple[Field, ...], shape: Shape, prefix: str = "") -> dict[str, str]:
-        """The member for each path, as far as there is one in data of this shape."""
+        """Give the member for each path, as far as there is one in data of this shape."""
         keys = {}
         for field in fields:
             path = prefix + field.name

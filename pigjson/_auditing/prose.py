@@ -96,7 +96,7 @@ def _example(field: FieldReport) -> Paragraph:
 
 
 def _chunks(text: str, width: int) -> list[str]:
-    """Lines that break after a comma, and that join up to `text` again."""
+    """Break text after commas, into lines that join up to it again."""
     lines = [""]
     for piece in text.replace(", ", ", \0").split("\0"):
         if lines[-1] and len(lines[-1] + piece) > width:

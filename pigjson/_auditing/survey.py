@@ -73,8 +73,8 @@ class Surveyor:
         self._watched = frozenset(types - {Scalar.CHARARRAY, Scalar.BYTEARRAY})
 
     def add(self, block: Block) -> None:
-        if block.fault:
-            self._tally.add_unreadable(block.source, block.lines[0], block.fault.message)
+        if block.problem:
+            self._tally.add_unreadable(block.source, block.lines[0], block.problem.message)
             return
         for record, line in zip(block.records, block.lines, strict=True):
             notes, variant = self._recognize(record)
@@ -110,8 +110,8 @@ class Surveyor:
     def _examine(self, record: bytes, source: str, line: int) -> Outcome | None:
         if not (examined := examine(self._fields, record, self._meanings)):
             return None
-        if examined.faults:
-            self._tally.add_unreadable(source, line, examined.faults[0].message)
+        if examined.whole_line_problems:
+            self._tally.add_unreadable(source, line, examined.whole_line_problems[0].message)
             return None
         outcome, witnesses = judge(examined)
         self._tally.add(outcome)
@@ -179,7 +179,7 @@ _Containers = list[tuple[int, bool, "_Containers"]]
 
 
 def _containers(fields: tuple[Field, ...]) -> _Containers:
-    """The position of each field that isn't a scalar, whether it is a bag, and the same for its inside."""
+    """Give the position of each field that isn't a scalar, whether it is a bag, and so on inside it."""
     return [
         (
             position,
@@ -192,7 +192,7 @@ def _containers(fields: tuple[Field, ...]) -> _Containers:
 
 
 def _emptiness(containers: _Containers, rows: Sequence[Any]) -> tuple[object, ...]:
-    """For each container in these rows: whether one is null, and whether one holds anything."""
+    """Tell, for each container in these rows, whether one is null and whether one holds anything."""
     columns, facts = list(zip(*rows, strict=True)), []
     for position, is_bag, inside in containers:
         column = columns[position]

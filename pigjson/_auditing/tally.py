@@ -50,8 +50,10 @@ class Tally:
 
     def add(self, outcome: Outcome, times: int = 1) -> None:
         self.records += times
-        self.affected += times * outcome.affected
-        self.silent += times * outcome.silent
+        if outcome.affected:
+            self.affected += times
+        if outcome.silent:
+            self.silent += times
         for path, verdict, members in outcome.fields:
             field = self.fields[path]
             field.verdicts[verdict] += times

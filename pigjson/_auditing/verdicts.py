@@ -53,7 +53,7 @@ def verdict_on(binding: Binding) -> Verdict:
 
 
 def judge(examined: Examined) -> tuple[Outcome, dict[str, Binding]]:
-    """The outcome, and for each path the first binding that earned its verdict."""
+    """Give the outcome, and for each path the first binding that earned its verdict."""
     verdicts: dict[str, Verdict] = {}
     witnesses: dict[str, Binding] = {}
     read_from: dict[str, dict[str, None]] = {}

@@ -61,7 +61,11 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="pigjson", prog_name="pigjson")
 def app() -> None:
-    """Read JSON exactly as Apache Pig did, or by name, and see where the two differ."""
+    """Move Apache Pig JSON jobs to Python.
+
+    Pig's JsonLoader fills fields by position, not by name. These commands read as it did or by name, show
+    which outputs it got wrong, translate scripts, and compare the new outputs with Pig's.
+    """
 
 
 def main() -> None:

@@ -20,6 +20,10 @@ def infer(paths: tuple[str, ...], **reading: Any) -> None:
     """Print a schema that fits the data.
 
     A warning says if Pig's own loader could not read it safely.
+
+    \b
+    Example:
+      pigjson infer items.json
     """
     input = Input(paths, **reading)
     with progress(input) as on_read:

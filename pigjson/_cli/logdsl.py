@@ -10,7 +10,7 @@ import click
 from pigjson._cli import options
 from pigjson._cli.messages import ProblemLog
 from pigjson._cli.terminal import standard_output
-from pigjson._decoding.base import Flaw
+from pigjson._decoding.base import UnplacedProblem
 from pigjson._decoding.checks import NOT_UTF8, is_utf8
 from pigjson._decoding.records import values_on
 from pigjson._decoding.spans import snippet
@@ -28,7 +28,12 @@ from pigjson.logdsl._events import parsed
 @click.argument("paths", nargs=-1, metavar="[PATH...]")
 @options.encoding
 def logdsl(rules_file: str, paths: tuple[str, ...], encoding: str) -> None:
-    """Apply Log Service rules to JSON Lines, by default from stdin."""
+    """Apply Log Service rules to JSON Lines, by default from stdin.
+
+    \b
+    Example:
+      pigjson logdsl logins.rules logins.json
+    """
     try:
         transform = compile(read_text(rules_file))
     except RuleError as error:
@@ -50,18 +55,23 @@ def logdsl(rules_file: str, paths: tuple[str, ...], encoding: str) -> None:
 
 def _events(block: Block, reporter: Reporter) -> Iterator[dict[str, Any]]:
     for line, record in zip(block.lines, block.records, strict=True):
-        if block.fault or not is_utf8(record):
+        if block.problem or not is_utf8(record):
             reporter.report(
-                block.source, line, record, [block.fault or Flaw(ProblemKind.ENCODING, "", NOT_UTF8)]
+                block.source,
+                line,
+                record,
+                [block.problem or UnplacedProblem(ProblemKind.ENCODING, "", NOT_UTF8)],
             )
             continue
-        values, flaws = values_on(record)
+        values, problems = values_on(record)
         for text in values:
             value = parsed(text.decode())
             events = value if isinstance(value, list) else [value]
             yield from (event for event in events if isinstance(event, dict))
             if not all(isinstance(event, dict) for event in events):
-                flaws.append(
-                    Flaw(ProblemKind.NOT_A_RECORD, "", f"expected a JSON object, found {snippet(text)}")
+                problems.append(
+                    UnplacedProblem(
+                        ProblemKind.NOT_A_RECORD, "", f"expected a JSON object, found {snippet(text)}"
+                    )
                 )
-        reporter.report(block.source, line, record, flaws)
+        reporter.report(block.source, line, record, problems)

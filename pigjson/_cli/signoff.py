@@ -85,7 +85,7 @@ def diff(pig_output: str, new_output: str, wants_json: bool, **given: Any) -> No
 
     \b
     Example:
-      pigjson diff pig_output/orders pig_output/orders --by id
+      pigjson diff pig_output/orders new/warehouse/orders
     """
     report = latin.diff(pig_output, new_output, **given)
     outputs.print_report(report, wants_json)

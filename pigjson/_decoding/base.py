@@ -10,7 +10,7 @@ from pigjson._errors import ProblemKind
 from pigjson._schema.row import Row
 
 
-class Flaw(NamedTuple):
+class UnplacedProblem(NamedTuple):
     """A problem that doesn't know its source yet. `misplaced` says that a name out of place caused it."""
 
     kind: ProblemKind
@@ -20,20 +20,20 @@ class Flaw(NamedTuple):
 
 
 class Refused(Exception):
-    """The record as a whole can't be read. `offset` is the byte at fault."""
+    """The record as a whole can't be read. `offset` is the first byte that is wrong."""
 
     def __init__(self, kind: ProblemKind, message: str, offset: int = 0, path: str = "") -> None:
-        self.flaw, self.offset = Flaw(kind, path, message), offset
+        self.problem, self.offset = UnplacedProblem(kind, path, message), offset
 
 
 def as_bytes(text: str | bytes) -> bytes:
-    """Text as a record. Half of a surrogate pair becomes the JSON escape that means it."""
+    """Encode text as a record. Half of a surrogate pair becomes the JSON escape that means it."""
     return text.encode(errors="backslashreplace") if isinstance(text, str) else bytes(text)
 
 
-Decoded = tuple[Sequence[Row], Sequence[Flaw]]
-# For each flawed record: its index, the number of rows before it, and its flaws.
-FlawedRecords = list[tuple[int, int, Sequence[Flaw]]]
+Decoded = tuple[Sequence[Row], Sequence[UnplacedProblem]]
+# For each record that has problems: its index, the number of rows before it, and its problems.
+ProblemsByRecord = list[tuple[int, int, Sequence[UnplacedProblem]]]
 
 
 class Decoder(ABC):
@@ -43,11 +43,11 @@ class Decoder(ABC):
     @abstractmethod
     def decode(self, record: bytes) -> Decoded: ...
 
-    def decode_all(self, records: list[bytes]) -> tuple[list[Row], FlawedRecords]:
+    def decode_all(self, records: list[bytes]) -> tuple[list[Row], ProblemsByRecord]:
         rows: list[Row] = []
-        flawed: FlawedRecords = []
-        for index, (decoded, flaws) in enumerate(map(self.decode, records)):
-            if flaws:
-                flawed.append((index, len(rows), flaws))
+        by_record: ProblemsByRecord = []
+        for index, (decoded, problems) in enumerate(map(self.decode, records)):
+            if problems:
+                by_record.append((index, len(rows), problems))
             rows += decoded
-        return rows, flawed
+        return rows, by_record

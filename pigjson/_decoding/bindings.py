@@ -30,7 +30,7 @@ def check_keys(schema: Schema, keys: Mapping[str, str]) -> None:
 
 
 def fold(name: str) -> str:
-    """What is left of a name when case, `_` and `-` are ignored."""
+    """Give what is left of a name when case, `_` and `-` are ignored."""
     return name.casefold().replace("_", "").replace("-", "")
 
 
@@ -130,7 +130,10 @@ def _look_inside(binding: Binding, meaning: Meaning) -> Binding:
 
 
 def all_bindings(bindings: list[Binding], *, in_nulled: bool = False) -> Iterator[Binding]:
-    """Parents first. The inside of a tuple or bag that Pig nulled is left out, unless asked for."""
+    """Yield the bindings and those inside them, parents first.
+
+    The inside of a tuple or bag that Pig nulled is left out, unless asked for.
+    """
     for binding in bindings:
         yield binding
         if in_nulled or binding.cell.value is not None:

@@ -87,7 +87,7 @@ def is_utf8(text: bytes) -> bool:
 
 
 def has_digit_run(text: bytes, length: int) -> bool:
-    """A quick test, which doesn't tell a number from the inside of a string."""
+    """Whether text may have a number with this many digits. It doesn't tell a number from a string."""
     return b"0" * length in text.translate(_DIGITS_AS_ZEROS, b".eE+-")
 
 

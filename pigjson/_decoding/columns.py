@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import attrs
 
-from pigjson._decoding.base import Decoded, Decoder, Flaw
+from pigjson._decoding.base import Decoded, Decoder, UnplacedProblem
 from pigjson._decoding.checks import NOT_UTF8, is_utf8
 from pigjson._errors import ProblemKind
 from pigjson._schema.row import row_class
@@ -47,12 +47,15 @@ class ColumnDecoder(Decoder):
         if not record.strip():
             return self.refused_rows, ()
         cells, number, count = cells_of(record), self._columns.number, self._columns.count
-        rows, flaws = self._inner.decode(self._columns.json_in(cells))
+        rows, problems = self._inner.decode(self._columns.json_in(cells))
         if len(cells) < count or any(cells[count:]):
             kind = ProblemKind.LOST if len(cells) >= number else ProblemKind.NOT_A_RECORD
-            flaws = (Flaw(kind, "", f"expected {count} tab-separated columns, found {len(cells)}"), *flaws)
+            problems = (
+                UnplacedProblem(kind, "", f"expected {count} tab-separated columns, found {len(cells)}"),
+                *problems,
+            )
         others = cells[: number - 1] + cells[number:count] + [b""] * (count - len(cells))
         if not all(map(is_utf8, others)):
-            flaws = (Flaw(ProblemKind.ENCODING, "", NOT_UTF8), *flaws)
+            problems = (UnplacedProblem(ProblemKind.ENCODING, "", NOT_UTF8), *problems)
         carried = [cell.decode(errors="replace") or None for cell in others]
-        return [self._row([*carried, *row]) for row in rows], flaws
+        return [self._row([*carried, *row]) for row in rows], problems

@@ -14,7 +14,7 @@ import msgspec
 from msgspec import Meta, Raw
 from msgspec.structs import astuple
 
-from pigjson._decoding.base import Flaw, Refused
+from pigjson._decoding.base import Refused, UnplacedProblem
 from pigjson._decoding.named import Reader, Readers, takes_whole_element
 from pigjson._decoding.spans import elements, members
 from pigjson._decoding.wanted import WHOLE_ROWS, Wanted
@@ -31,7 +31,7 @@ DOUBTS = (Doubt, Refused, msgspec.DecodeError, UnicodeDecodeError, RecursionErro
 # Deeper schemas would strain the compilers of both Python and its regular expressions.
 MAX_COMPILED_DEPTH = 12
 
-# What the generated source calls `_read_without_flaws`.
+# What the generated source calls `_read_without_problems`.
 _READ_RAW = "read_raw"
 
 # What msgspec decodes exactly as Pig does, and the expression that finishes it. Floating types stop
@@ -65,7 +65,7 @@ class Compiled:
         self._names: dict[str, Any] = {
             "astuple": astuple,
             "to_float32": to_float32,
-            _READ_RAW: _read_without_flaws,
+            _READ_RAW: _read_without_problems,
         }
         self._annotations: dict[str, Any] = {}
         struct, expression = self._struct(fields, "", "record", 1, wanted)
@@ -98,7 +98,8 @@ class Compiled:
             inside: list[str] = []
             if isinstance(field.type, TupleType | BagType):
                 is_bag = isinstance(field.type, BagType) and value.startswith(b"[")
-                for item in [element.text for element in elements(value)] if is_bag else [value]:
+                items = [element.text for element in elements(value)] if is_bag else [value]
+                for item in items:
                     if item.startswith(b"{"):
                         inside += self._misfits_in(field.type.fields, f"{path}.", item)
             yield from inside or [path]
@@ -202,10 +203,10 @@ def compiled(fields: tuple[Field, ...], readers: Readers, wanted: Wanted = WHOLE
         return None
 
 
-def _read_without_flaws(read: Reader, raw: Raw) -> Any:
-    flaws: list[Flaw] = []
-    value = read(bytes(raw), flaws)
-    if flaws:
+def _read_without_problems(read: Reader, raw: Raw) -> Any:
+    problems: list[UnplacedProblem] = []
+    value = read(bytes(raw), problems)
+    if problems:
         raise Doubt
     return value
 

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from pigjson._decoding import json_simple
-from pigjson._decoding.base import Decoded, Decoder, Flaw, FlawedRecords, Refused, as_bytes
+from pigjson._decoding.base import Decoded, Decoder, ProblemsByRecord, Refused, UnplacedProblem, as_bytes
 from pigjson._decoding.checks import NOT_UTF8, is_utf8
 from pigjson._decoding.json_simple import to_string
 from pigjson._decoding.spans import SPACE, snippet
@@ -26,7 +26,7 @@ _decode_object = msgspec.json.Decoder(dict).decode
 
 
 def json_string_to_map(text: str | bytes | None) -> dict[str, str | None] | None:
-    """Elephant Bird's `JsonStringToMap`: an object's members, each as text.
+    """Give an object's members, each as text, as Elephant Bird's `JsonStringToMap` does.
 
     Null and invalid JSON give None. JSON that isn't an object, on which Pig's job dies, raises `RecordError`.
     """
@@ -52,7 +52,7 @@ class ElephantBirdDecoder(Decoder):
         self._wrap = _nested_map if nested else _flat
         self._standard_rows = _rows_with_keys(wanted.part(0) or wanted, nested) or self._whole_rows
 
-    def decode_all(self, records: list[bytes]) -> tuple[list[Row], FlawedRecords]:
+    def decode_all(self, records: list[bytes]) -> tuple[list[Row], ProblemsByRecord]:
         if json_simple.are_within_limits(records):
             with suppress(msgspec.DecodeError):
                 return self._standard_rows(records), []
@@ -69,10 +69,10 @@ class ElephantBirdDecoder(Decoder):
                     ProblemKind.NOT_A_RECORD, f"expected an object, found {snippet(record.strip())}"
                 )
         except Refused as refused:
-            flaw = refused.flaw._replace(message=f"line dropped: {refused.flaw.message}")
-            return (), (flaw,) if record.strip(SPACE) else ()
+            problem = refused.problem._replace(message=f"line dropped: {refused.problem.message}")
+            return (), (problem,) if record.strip(SPACE) else ()
         rows = (_Record((self._wrap(value),)),)
-        return rows, () if is_utf8(record) else (Flaw(ProblemKind.ENCODING, "", NOT_UTF8),)
+        return rows, () if is_utf8(record) else (UnplacedProblem(ProblemKind.ENCODING, "", NOT_UTF8),)
 
 
 def _rows_with_keys(wanted: Wanted, nested: bool) -> Callable[[list[bytes]], list[Any]] | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import msgspec
 
-from pigjson._decoding.base import Decoded, Decoder, FlawedRecords
+from pigjson._decoding.base import Decoded, Decoder, ProblemsByRecord
 from pigjson._decoding.checks import MAX_DIGITS, has_digit_run
 from pigjson._decoding.compiler import DOUBTS, compiled
 from pigjson._decoding.named import NamedDecoder, Readers
@@ -28,19 +28,19 @@ class FastNamedDecoder(Decoder):
                 return list(map(fast.make_row, fast.decode_array(record))), ()
             return (fast.make_row(fast.decode(record)),), ()
         except DOUBTS as doubt:
-            rows, flaws = self.exact.decode(record)
-            if rows and not flaws and isinstance(doubt, msgspec.ValidationError):
+            rows, problems = self.exact.decode(record)
+            if rows and not problems and isinstance(doubt, msgspec.ValidationError):
                 for text in objects_on(record):
                     self._compiled = fast = fast.adapted_to(text)
-            return rows, flaws
+            return rows, problems
 
-    def decode_all(self, records: list[bytes]) -> tuple[list[Row], FlawedRecords]:
+    def decode_all(self, records: list[bytes]) -> tuple[list[Row], ProblemsByRecord]:
         if self._compiled is None or (
             max(map(len, records), default=0) > MAX_DIGITS and any(map(_may_have_long_number, records))
         ):
             return super().decode_all(records)
         rows: list[Row] = []
-        flawed: FlawedRecords = []
+        by_record: ProblemsByRecord = []
         remaining, index = iter(records), 0
         while True:
             before = len(rows)
@@ -49,14 +49,14 @@ class FastNamedDecoder(Decoder):
             except DOUBTS:
                 index += len(rows) - before
             else:
-                return rows, flawed
-            decoded, flaws = self.decode(records[index])
-            if flaws:
-                flawed.append((index, len(rows), flaws))
+                return rows, by_record
+            decoded, problems = self.decode(records[index])
+            if problems:
+                by_record.append((index, len(rows), problems))
             rows += decoded
             index += 1
 
 
 def _may_have_long_number(record: bytes) -> bool:
-    """msgspec would read a fraction of any length."""
+    """Whether a record may have a number past the limit, which msgspec would read all the same."""
     return len(record) > MAX_DIGITS and has_digit_run(record, MAX_DIGITS + 1)

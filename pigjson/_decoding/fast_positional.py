@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import suppress
 
-from pigjson._decoding.base import Decoded, Decoder, Flaw, FlawedRecords
+from pigjson._decoding.base import Decoded, Decoder, ProblemsByRecord, UnplacedProblem
 from pigjson._decoding.compiler import DOUBTS
 from pigjson._decoding.layouts import SIGHTINGS_TO_LEARN, Layouts
-from pigjson._decoding.positional import PositionalDecoder, examine, flaws_in
+from pigjson._decoding.positional import PositionalDecoder, examine, problems_in
 from pigjson._decoding.spans import SPACE, abridged
 from pigjson._decoding.wanted import WHOLE_ROWS, Wanted
 from pigjson._errors import ProblemKind
@@ -22,31 +22,31 @@ class FastPositionalDecoder(Decoder):
     def __init__(self, schema: Schema, keys: Mapping[str, str], wanted: Wanted = WHOLE_ROWS) -> None:
         self.exact = PositionalDecoder(schema, keys)
         self.refused_rows = self.exact.refused_rows
-        # Records of one layout have the same flaws.
-        self._layouts: Layouts[tuple[Flaw, ...]] = Layouts(
+        # Records of one layout have the same problems.
+        self._layouts: Layouts[tuple[UnplacedProblem, ...]] = Layouts(
             schema.fields, lambda path, field: keys.get(path, field.name), fix_extras=False, wanted=wanted
         )
 
     def decode(self, record: bytes) -> Decoded:
-        rows, flawed = self.decode_all([record])
-        return rows, flawed[0][2] if flawed else ()
+        rows, by_record = self.decode_all([record])
+        return rows, by_record[0][2] if by_record else ()
 
-    def decode_all(self, records: list[bytes]) -> tuple[list[Row], FlawedRecords]:
+    def decode_all(self, records: list[bytes]) -> tuple[list[Row], ProblemsByRecord]:
         rows: list[Row] = []
-        flawed: FlawedRecords = []
+        by_record: ProblemsByRecord = []
         layouts = self._layouts.known
-        # Most data has one layout and no flaws, and then Python needn't loop.
+        # Most data has one layout and no problems, and then Python needn't loop.
         if layouts and layouts[0].is_whole and not layouts[0].memo and all(map(layouts[0].matches, records)):
             with suppress(*DOUBTS):
-                return list(layouts[0].compiled.rows(records)), flawed
+                return list(layouts[0].compiled.rows(records)), by_record
         for record in records:
-            row, flaws = self._decode_by_layout(record) or self._decode_unknown(record)
-            if flaws:
-                flawed.append((len(rows), len(rows), flaws))
+            row, problems = self._decode_by_layout(record) or self._decode_unknown(record)
+            if problems:
+                by_record.append((len(rows), len(rows), problems))
             rows.append(row)
-        return rows, flawed
+        return rows, by_record
 
-    def _decode_by_layout(self, record: bytes) -> tuple[Row, tuple[Flaw, ...]] | None:
+    def _decode_by_layout(self, record: bytes) -> tuple[Row, tuple[UnplacedProblem, ...]] | None:
         for layout in self._layouts.known:
             if layout.matches(record):
                 try:
@@ -55,7 +55,7 @@ class FastPositionalDecoder(Decoder):
                     return None
         return None
 
-    def _decode_unknown(self, record: bytes) -> tuple[Row, tuple[Flaw, ...]]:
+    def _decode_unknown(self, record: bytes) -> tuple[Row, tuple[UnplacedProblem, ...]]:
         # The exact decoder takes a hundred times a record's size in memory. A short form may show the layout.
         if len(record) > _LARGE_RECORD_BYTES:
             sample = abridged(record.strip(SPACE))
@@ -65,10 +65,10 @@ class FastPositionalDecoder(Decoder):
                 return decoded
         return self._decode_exactly(record)
 
-    def _decode_exactly(self, record: bytes) -> tuple[Row, tuple[Flaw, ...]]:
+    def _decode_exactly(self, record: bytes) -> tuple[Row, tuple[UnplacedProblem, ...]]:
         if not (examined := examine(self.exact.fields, record, self.exact.meaning)):
             return self.refused_rows[0], ()
-        flaws = flaws_in(examined)
-        if not any(flaw.kind is ProblemKind.LOSSY for flaw in flaws):
-            self._layouts.learn(examined, lambda: flaws)
-        return examined.reading.row, flaws
+        problems = problems_in(examined)
+        if not any(problem.kind is ProblemKind.LOSSY for problem in problems):
+            self._layouts.learn(examined, lambda: problems)
+        return examined.reading.row, problems

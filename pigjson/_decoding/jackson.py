@@ -33,7 +33,7 @@ class Lexeme(NamedTuple):
 
 
 def lexemes(line: bytes) -> Iterator[Lexeme]:
-    """Never ends: once the line is spent outside any container, every token is END."""
+    """Yield the line's tokens, and then END for ever, as Jackson does."""
     # The closing bracket and current name of each enclosing container.
     outer: list[tuple[bytes, str | None]] = []
     closer, name, needs_comma, position = b"", None, False, 0
@@ -103,7 +103,7 @@ def _string(line: bytes, position: int) -> tuple[str, int]:
 
 
 def _character(sequence: re.Match[str]) -> str:
-    """One UTF-16 unit, or two for a sequence of four bytes."""
+    """Give one UTF-16 unit, or two for a sequence of four bytes."""
     lead, *rest = map(ord, sequence[0])
     if not rest:
         raise JacksonError

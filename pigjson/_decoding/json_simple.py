@@ -42,7 +42,10 @@ def are_within_limits(lines: list[bytes]) -> bool:
 
 
 def parse(line: bytes) -> Any:
-    """Standard JSON that is safely inside every limit is left to msgspec, which agrees on it."""
+    """Parse a line, or raise Refused.
+
+    Standard JSON that is safely inside every limit is left to msgspec, which agrees on it.
+    """
     if line.count(b"[") + line.count(b"{") <= MAX_DEPTH and not has_digit_run(line, len(str(LONG_MAX))):
         try:
             return _decode_standard(line)
@@ -85,7 +88,7 @@ def _value(token: re.Match[str], tokens: _Tokens, depth: int) -> Any:
 
 
 def _after(separator: str, tokens: _Tokens) -> re.Match[str]:
-    """Commas and colons are optional, and may repeat."""
+    """Give the next token that isn't a separator. Commas and colons are optional, and may repeat."""
     return next(token for token in tokens if token["mark"] != separator)
 
 
@@ -108,7 +111,7 @@ def _unexpected(token: re.Match[str]) -> Refused:
 
 
 def to_string(value: Any) -> str | None:
-    """Java's toString of a parsed value."""
+    """Write a parsed value as Java's `toString` does."""
     if value is None or type(value) is str:
         return value
     return format_double(value) if type(value) is float else _to_json(value)

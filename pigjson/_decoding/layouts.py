@@ -87,7 +87,11 @@ class Layouts(Generic[Memo]):
         self._misses = 0
 
     def learn(self, examined: Examined, make_memo: Callable[[], Memo]) -> None:
-        if examined.faults or examined.reading.hangs_in or len(examined.text) > _MAX_SAMPLE_BYTES:
+        if (
+            examined.whole_line_problems
+            or examined.reading.hangs_in
+            or len(examined.text) > _MAX_SAMPLE_BYTES
+        ):
             return
         self._misses += 1
         if self._misses > _MOST_MISSES and self._misses % _RETRY_INTERVAL:
@@ -122,7 +126,10 @@ class Layouts(Generic[Memo]):
                     layout.read = self._reader(layout.compiled, tracer)
 
     def _recurs(self, pattern: bytes) -> bool:
-        """Compiling costs as much as a hundred exact records, so a one-off isn't worth it."""
+        """Count a pattern, and tell whether it has been seen often enough to be worth compiling.
+
+        Compiling costs as much as reading a hundred records exactly.
+        """
         if len(self._sightings) > 10_000:
             self._sightings.clear()
         self._sightings[hash(pattern)] += 1
@@ -206,7 +213,7 @@ class _Tracer:
         return objects[0] if isinstance(binding.field.type, TupleType) else _repeated(objects)
 
     def _conforming(self, type_: Type, path: str, depth: int) -> bytes:
-        """Any value that Pig reads into this type with every member in its place."""
+        """Give the pattern of any value that Pig reads into this type with every member in its place."""
         if isinstance(type_, Scalar):
             return _SELDOM_STRING if type_ in _UNQUOTED else _SCALAR
         if isinstance(type_, MapType):
@@ -284,7 +291,7 @@ def _repeated(patterns: list[bytes]) -> bytes:
 
 
 def _like(value: Span, depth: int = 0) -> bytes:
-    """Any value of the same shape, with the same kind of token in each place."""
+    """Give the pattern of any value of the same shape, with the same kind of token in each place."""
     if depth > MAX_COMPILED_DEPTH:
         raise _Irregular
     if value.token is Token.OBJECT:

@@ -8,7 +8,7 @@ from typing import Any
 
 import attrs
 
-from pigjson._decoding.base import Decoded, Decoder, Flaw, Refused
+from pigjson._decoding.base import Decoded, Decoder, Refused, UnplacedProblem
 from pigjson._decoding.checks import MAX_DIGITS, NOT_UTF8, check_limits, check_syntax
 from pigjson._decoding.mongo import unwrap_date, unwrap_number
 from pigjson._decoding.records import values_on
@@ -18,8 +18,8 @@ from pigjson._errors import ProblemKind, SchemaError
 from pigjson._schema.row import Row, row_class
 from pigjson._schema.types import BagType, Field, MapType, Scalar, Schema, TupleType, Type, kind_of
 
-# Takes a valid JSON value as written, and adds to the flaws.
-Reader = Callable[[bytes, list[Flaw]], Any]
+# Takes a valid JSON value as written, and adds to the problems.
+Reader = Callable[[bytes, list[UnplacedProblem]], Any]
 
 _NON_FINITE = ("NaN", "Infinity", "-Infinity")
 
@@ -31,28 +31,28 @@ class NamedDecoder(Decoder):
 
     def decode(self, record: bytes) -> Decoded:
         rows: list[Row] = []
-        flaws: list[Flaw] = []
-        values, flaws_of_line = values_on(record)
+        problems: list[UnplacedProblem] = []
+        values, problems_of_line = values_on(record)
         for value in values:
-            self._read_records(value, rows, flaws)
-        return rows, tuple(dict.fromkeys([*flaws, *flaws_of_line]))
+            self._read_records(value, rows, problems)
+        return rows, tuple(dict.fromkeys([*problems, *problems_of_line]))
 
-    def _read_records(self, text: bytes, rows: list[Row], flaws: list[Flaw]) -> None:
+    def _read_records(self, text: bytes, rows: list[Row], problems: list[UnplacedProblem]) -> None:
         token = token_of(text)
         try:
             if token is Token.OBJECT or (token is Token.ARRAY and self._is_a_row(elements(text))):
-                found: list[Flaw] = []
+                found: list[UnplacedProblem] = []
                 rows.append(self._read_row(text, found))
-                flaws += found
+                problems += found
             elif token is Token.ARRAY:
                 for element in elements(text):
                     if element.token is Token.ARRAY:
                         check_limits(element.text, depth=1)
-                    self._read_records(element.text, rows, flaws)
+                    self._read_records(element.text, rows, problems)
             else:
                 raise Refused(ProblemKind.NOT_A_RECORD, f"expected an object, found {snippet(text)}")
         except Refused as refused:
-            flaws.append(refused.flaw)
+            problems.append(refused.problem)
 
     def _is_a_row(self, array: list[Span]) -> bool:
         """Tell an array that holds one row's values from one that lists records.
@@ -95,7 +95,7 @@ class Readers:
             keys.append(self.keys.get(path, field.name))
             readers.append(self.for_value(field.type, path, depth))
 
-        def read_tuple(text: bytes, flaws: list[Flaw]) -> Row:
+        def read_tuple(text: bytes, problems: list[UnplacedProblem]) -> Row:
             if text.startswith(b"{"):
                 by_name = {member.name: member.text for member in members(text)}
                 values = [by_name.get(key, b"null") for key in keys]
@@ -103,11 +103,11 @@ class Readers:
                 values = [element.text for element in elements(text)]
                 if len(values) > len(fields):
                     message = f"an array of {len(values)} was cut to the first {len(fields)}"
-                    flaws.append(Flaw(ProblemKind.LOSSY, prefix[:-1], message))
+                    problems.append(UnplacedProblem(ProblemKind.LOSSY, prefix[:-1], message))
                 values += [b"null"] * (len(fields) - len(values))
             else:
                 raise ValueError
-            return make_row([read(value, flaws) for read, value in zip(readers, values, strict=False)])
+            return make_row([read(value, problems) for read, value in zip(readers, values, strict=False)])
 
         return read_tuple
 
@@ -124,16 +124,18 @@ class Readers:
                 read = self._for_scalar(type_, path, depth)
         holds_json = not isinstance(type_, Scalar)
 
-        def read_value(text: bytes, flaws: list[Flaw]) -> Any:
+        def read_value(text: bytes, problems: list[UnplacedProblem]) -> Any:
             try:
                 inner = self._embedded_json(text) if holds_json and text.startswith(b'"') else text
-                return None if inner == b"null" else read(inner, flaws)
+                return None if inner == b"null" else read(inner, problems)
             except UnicodeDecodeError:
-                flaws.append(Flaw(ProblemKind.ENCODING, path, NOT_UTF8))
+                problems.append(UnplacedProblem(ProblemKind.ENCODING, path, NOT_UTF8))
             except ValueError:
                 check_limits(text, depth, path)
-                flaws.append(
-                    Flaw(ProblemKind.LOST, path, f"expected {kind_of(type_)}, found {snippet(text)}")
+                problems.append(
+                    UnplacedProblem(
+                        ProblemKind.LOST, path, f"expected {kind_of(type_)}, found {snippet(text)}"
+                    )
                 )
             return None
 
@@ -145,43 +147,43 @@ class Readers:
         else:
             read_tuple = self.for_tuple(bag.fields, f"{path}.", depth + 1)
 
-            def read_element(text: bytes, flaws: list[Flaw]) -> Any:
-                return read_tuple(text if text[0] in b"[{" else b"[%s]" % text, flaws)
+            def read_element(text: bytes, problems: list[UnplacedProblem]) -> Any:
+                return read_tuple(text if text[0] in b"[{" else b"[%s]" % text, problems)
 
-        def read_bag(text: bytes, flaws: list[Flaw]) -> list[Row]:
+        def read_bag(text: bytes, problems: list[UnplacedProblem]) -> list[Row]:
             if text.startswith(b"{"):
-                return [read_element(text, flaws)]
+                return [read_element(text, problems)]
             if not text.startswith(b"["):
                 raise ValueError
-            return [read_element(element.text, flaws) for element in elements(text)]
+            return [read_element(element.text, problems) for element in elements(text)]
 
         return read_bag
 
     def _for_whole_element(self, field: Field, path: str, depth: int) -> Reader:
         make_row, read = row_class([field]), self.for_value(field.type, f"{path}.{field.name}", depth)
 
-        def read_element(text: bytes, flaws: list[Flaw]) -> Row:
+        def read_element(text: bytes, problems: list[UnplacedProblem]) -> Row:
             # JsonStorage wraps such an element in an object, under the name that Pig made up.
             if text.startswith(b"{") and [member.name for member in members(text)] == [field.name]:
                 text = members(text)[0].text
-            return make_row([read(text, flaws)])
+            return make_row([read(text, problems)])
 
         return read_element
 
     def _for_map(self, value_type: Type, path: str, depth: int) -> Reader:
         read = self.for_value(value_type, path, depth)
 
-        def read_map(text: bytes, flaws: list[Flaw]) -> dict[str | None, Any]:
+        def read_map(text: bytes, problems: list[UnplacedProblem]) -> dict[str | None, Any]:
             if not text.startswith(b"{"):
                 raise ValueError
             text.decode()  # a key has no place of its own in which to be null
             values = {member.name: member.text for member in members(text)}
-            return {key: read(value, flaws) for key, value in values.items()}
+            return {key: read(value, problems) for key, value in values.items()}
 
         return read_map
 
     def _for_scalar(self, type_: Scalar, path: str, depth: int) -> Reader:
-        def read_scalar(text: bytes, flaws: list[Flaw]) -> object:
+        def read_scalar(text: bytes, problems: list[UnplacedProblem]) -> object:
             token = token_of(text)
             if token is Token.STRING:
                 written = self._string(text)
@@ -190,7 +192,9 @@ class Readers:
                 written = text.decode()
             value, loss = (_convert_leniently if self.lenient else convert)(type_, token, written)
             if loss:
-                flaws.append(Flaw(ProblemKind.LOST if value is None else ProblemKind.LOSSY, path, loss))
+                problems.append(
+                    UnplacedProblem(ProblemKind.LOST if value is None else ProblemKind.LOSSY, path, loss)
+                )
             return value
 
         return read_scalar
@@ -208,7 +212,7 @@ class Readers:
         try:
             check_syntax(text, allow_nan=self.lenient)
         except Refused as refused:
-            if refused.flaw.kind is ProblemKind.LIMIT:
+            if refused.problem.kind is ProblemKind.LIMIT:
                 raise
             raise ValueError from None
         return text

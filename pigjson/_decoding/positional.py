@@ -1,4 +1,4 @@
-"""Positional mode: Pig's row, and a flaw for each way in which it misrepresents the record."""
+"""Positional mode: Pig's row, and a problem for each way in which it misrepresents the record."""
 
 from __future__ import annotations
 
@@ -8,46 +8,46 @@ from collections.abc import Iterator, Mapping
 
 import attrs
 
-from pigjson._decoding.base import Decoded, Decoder, Flaw, Refused
+from pigjson._decoding.base import Decoded, Decoder, Refused, UnplacedProblem
 from pigjson._decoding.bindings import Binding, Meaning, all_bindings, bind
 from pigjson._decoding.checks import NOT_UTF8, check_limits, check_object
 from pigjson._decoding.pig import PigReading
 from pigjson._decoding.spans import SPACE, Span, snippet
 from pigjson._errors import ProblemKind, quoted
 from pigjson._schema.row import row_class
-from pigjson._schema.types import BagType, Field, Schema, kind_of, walk
+from pigjson._schema.types import BagType, Field, Schema, fields_directly_in, kind_of, walk
 
 
 @attrs.frozen
 class Examined:
-    """Pig's reading of a line that isn't blank. `faults` are what makes it no JSON object."""
+    """Pig's reading of a line that isn't blank. `whole_line_problems` are what makes it no JSON object."""
 
     text: bytes
     reading: PigReading
     bindings: list[Binding]
-    faults: list[Flaw]
+    whole_line_problems: list[UnplacedProblem]
 
 
 def examine(fields: tuple[Field, ...], line: bytes, meaning: Meaning) -> Examined | None:
-    text, faults = line.removesuffix(b"\n"), []
+    text, whole_line_problems = line.removesuffix(b"\n"), []
     # Jackson guesses the encoding of each line afresh, from its first four bytes.
     if len(text) >= 4 and (encoding := json.detect_encoding(text)).startswith(("utf-16", "utf-32")):
         text = text.decode(encoding, "replace").encode()
-        faults.append(Flaw(ProblemKind.ENCODING, "", NOT_UTF8))
+        whole_line_problems.append(UnplacedProblem(ProblemKind.ENCODING, "", NOT_UTF8))
     text = text.removeprefix(BOM_UTF8).strip(SPACE)
     if not text:
         return None
     try:
         check_limits(text)
     except Refused as refused:
-        return Examined(text, PigReading(fields, b""), [], [refused.flaw])
+        return Examined(text, PigReading(fields, b""), [], [refused.problem])
     try:
         check_object(text)
     except Refused as refused:
-        faults = faults or [refused.flaw]
+        whole_line_problems = whole_line_problems or [refused.problem]
     reading = PigReading(fields, text)
     bindings = bind(fields, reading.cells, Span(None, 0, text), meaning) if text.startswith(b"{") else []
-    return Examined(text, reading, bindings, faults)
+    return Examined(text, reading, bindings, whole_line_problems)
 
 
 class PositionalDecoder(Decoder):
@@ -67,7 +67,7 @@ class PositionalDecoder(Decoder):
 
     def decode(self, record: bytes) -> Decoded:
         examined = examine(self.fields, record, self.meaning)
-        return ((examined.reading.row,), flaws_in(examined)) if examined else (self.refused_rows, ())
+        return ((examined.reading.row,), problems_in(examined)) if examined else (self.refused_rows, ())
 
     def meaning(self, field: Field, path: str, members: Mapping[str, Span]) -> str | None:
         if field.named or path in self.keys or path in self._whole_elements or field.name in members:
@@ -79,43 +79,47 @@ class PositionalDecoder(Decoder):
 def _field_lists(fields: tuple[Field, ...]) -> Iterator[tuple[str, tuple[Field, ...]]]:
     yield "", fields
     for path, field in walk(fields):
-        yield f"{path}.", getattr(field.type, "fields", ())
+        yield f"{path}.", fields_directly_in(field.type)
 
 
-def flaws_in(examined: Examined) -> tuple[Flaw, ...]:
-    """In the order of the fields. The elements of a bag don't repeat each other's flaws."""
-    flaws = [flaw for binding in all_bindings(examined.bindings) for flaw in _flaws_of(binding)]
-    if examined.faults:  # the damage explains the nulls
-        flaws = [flaw for flaw in flaws if flaw.kind is not ProblemKind.LOST]
+def problems_in(examined: Examined) -> tuple[UnplacedProblem, ...]:
+    """List a record's problems in the order of the fields. The elements of a bag don't repeat them."""
+    problems = [problem for binding in all_bindings(examined.bindings) for problem in _problems_of(binding)]
+    if examined.whole_line_problems:  # the damage explains the nulls
+        problems = [problem for problem in problems if problem.kind is not ProblemKind.LOST]
     if field := examined.reading.hangs_in:
-        flaws = [flaw for flaw in flaws if flaw.path != field.name]
-        flaws.append(
-            Flaw(ProblemKind.HANG, field.name, "Pig would loop for ever on this record; read as null")
+        problems = [problem for problem in problems if problem.path != field.name]
+        problems.append(
+            UnplacedProblem(
+                ProblemKind.HANG, field.name, "Pig would loop for ever on this record; read as null"
+            )
         )
-    return (*dict.fromkeys(flaws), *examined.faults)
+    return (*dict.fromkeys(problems), *examined.whole_line_problems)
 
 
-def _flaws_of(binding: Binding) -> Iterator[Flaw]:
+def _problems_of(binding: Binding) -> Iterator[UnplacedProblem]:
     path, cell, own = binding.path, binding.cell, binding.own
     misplaced = binding.is_misplaced and not (own and binding.taken and own.name == binding.taken.name)
     if binding.stray is not None:
-        yield Flaw(
+        yield UnplacedProblem(
             ProblemKind.STRAY_TOKEN, path, f"took the token {quoted(binding.stray)} for a value", misplaced
         )
     elif binding.is_lost:
         why, is_out_of_place = why_lost(binding)
-        yield Flaw(ProblemKind.LOST, path, f"read as null: {why}", is_out_of_place)
+        yield UnplacedProblem(ProblemKind.LOST, path, f"read as null: {why}", is_out_of_place)
     elif misplaced:
         verb = "filled from" if cell.value is not None else "could not be filled from"
-        yield Flaw(ProblemKind.MISBOUND, path, f"{verb} {binding.describe_member()}", True)
+        yield UnplacedProblem(ProblemKind.MISBOUND, path, f"{verb} {binding.describe_member()}", True)
     if own and binding.is_duplicated:
-        yield Flaw(ProblemKind.DUPLICATE, path, f"member {quoted(own.name or '')} appears more than once")
+        yield UnplacedProblem(
+            ProblemKind.DUPLICATE, path, f"member {quoted(own.name or '')} appears more than once"
+        )
     if cell.loss and cell.value is not None:
-        yield Flaw(ProblemKind.LOSSY, path, cell.loss)
+        yield UnplacedProblem(ProblemKind.LOSSY, path, cell.loss)
 
 
 def why_lost(binding: Binding) -> tuple[str, bool]:
-    """The message, and whether a name out of place is to blame."""
+    """Give the message, and whether a name out of place is to blame."""
     for inner in all_bindings([binding], in_nulled=True):
         where = "" if inner is binding else f"{inner.path} "
         if inner.is_misplaced and inner.taken:

@@ -3,7 +3,7 @@
 import re
 from codecs import BOM_UTF8
 
-from pigjson._decoding.base import Flaw, Refused
+from pigjson._decoding.base import Refused, UnplacedProblem
 from pigjson._decoding.checks import NUL_BYTES, check_syntax
 from pigjson._decoding.spans import SPACE, elements, value_end
 from pigjson._errors import ProblemKind
@@ -12,7 +12,7 @@ _BETWEEN_RECORDS = re.compile(rb"[\s\0]*+,?[\s\0]*+")
 _OPENERS = (b"{", b"[")
 
 
-def values_on(line: bytes) -> tuple[list[bytes], list[Flaw]]:
+def values_on(line: bytes) -> tuple[list[bytes], list[UnplacedProblem]]:
     """Give the JSON values on a line, and what is wrong with it.
 
     Objects and arrays may follow one another, with or without a comma after each.
@@ -23,9 +23,9 @@ def values_on(line: bytes) -> tuple[list[bytes], list[Flaw]]:
     try:
         check_syntax(text, allow_nan=True)
     except Refused as refused:
-        if refused.flaw.kind is ProblemKind.LIMIT:
-            return [], [refused.flaw]
-        return _several_values(text, refused.flaw)
+        if refused.problem.kind is ProblemKind.LIMIT:
+            return [], [refused.problem]
+        return _several_values(text, refused.problem)
     return [text], []
 
 
@@ -38,9 +38,11 @@ def objects_on(line: bytes) -> list[bytes]:
     return objects
 
 
-def _several_values(text: bytes, flaw_of_line: Flaw) -> tuple[list[bytes], list[Flaw]]:
+def _several_values(
+    text: bytes, problem_of_line: UnplacedProblem
+) -> tuple[list[bytes], list[UnplacedProblem]]:
     values: list[bytes] = []
-    flaws = [Flaw(ProblemKind.SYNTAX, "", NUL_BYTES)] if b"\0" in text else []
+    problems = [UnplacedProblem(ProblemKind.SYNTAX, "", NUL_BYTES)] if b"\0" in text else []
     start = len(text) - len(text.lstrip(b"\0"))
     while text.startswith(_OPENERS, start):
         end = value_end(text, start)
@@ -48,18 +50,20 @@ def _several_values(text: bytes, flaw_of_line: Flaw) -> tuple[list[bytes], list[
             check_syntax(text[start:end], allow_nan=True)
         except Refused as refused:
             if not values:
-                return [], [flaw_of_line]
+                return [], [problem_of_line]
             message = (
-                f"record {len(values) + 1} on this line: {refused.flaw.message}; "
+                f"record {len(values) + 1} on this line: {refused.problem.message}; "
                 "the rest of the line was not read"
             )
-            return values, [Flaw(ProblemKind.UNFINISHED, "", message)]
+            return values, [UnplacedProblem(ProblemKind.UNFINISHED, "", message)]
         values.append(text[start:end])
         gap = _BETWEEN_RECORDS.match(text, end)
         start = gap.end() if gap else end
     if start == len(text) and values:
-        return values, flaws
+        return values, problems
     if len(values) > 1:
-        return values, [Flaw(ProblemKind.UNFINISHED, "", f"record {len(values) + 1} on this line is no JSON")]
+        return values, [
+            UnplacedProblem(ProblemKind.UNFINISHED, "", f"record {len(values) + 1} on this line is no JSON")
+        ]
     # One object with other text after it may have been closed too early, so it can't be trusted.
-    return [], [flaw_of_line]
+    return [], [problem_of_line]

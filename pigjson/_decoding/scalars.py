@@ -28,7 +28,7 @@ def takes(type_: Scalar, token: Token) -> bool:
 
 
 def convert(type_: Scalar, token: Token, text: str) -> Converted:
-    """Raises ValueError where Pig throws."""
+    """Convert a token to a type as Pig does, and say what that lost. Raise ValueError where Pig throws."""
     if not takes(type_, token):
         raise ValueError(text)
     return _CONVERTERS[type_](text)

@@ -66,7 +66,7 @@ class Span(NamedTuple):
 
 
 def members(text: bytes, start: int = 0) -> list[Span]:
-    """The members of the object `text`, which begins at offset `start` of its record."""
+    """Give the members of the object `text`, which begins at offset `start` of its record."""
     found, position = [], 1
     while match := _MEMBER(text, position):
         begin, position = match.span(2)
@@ -102,7 +102,7 @@ def abridged(text: bytes, depth: int = 12) -> bytes:
 
 
 def value_end(text: bytes, position: int) -> int:
-    """Where the value at `position` ends: at the end of `text`, if it is cut short."""
+    """Find where the value at `position` ends. If it is cut short, that is the end of `text`."""
     if text[position] not in b"[{":
         return scalar.end() if (scalar := _SCALAR(text, position)) else position
     depth = 0

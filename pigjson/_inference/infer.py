@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pigjson._decoding.base import Flaw, Refused
+from pigjson._decoding.base import Refused, UnplacedProblem
 from pigjson._decoding.checks import check_limits, check_object
 from pigjson._decoding.records import values_on
 from pigjson._decoding.spans import elements
@@ -33,7 +33,7 @@ _FEWEST_MAP_KEYS = 8
 def infer_schema(
     source: Source, *, root: str | None = None, layout: Layout | None = None, encoding: str = "utf-8"
 ) -> Schema:
-    """The schema under which named mode reads all of `source` without loss.
+    """Give the schema under which named mode reads all of `source` without loss.
 
     A `PigJsonWarning` tells of each reason why Pig's own loader could not read the data safely with it.
     """
@@ -44,17 +44,17 @@ def infer(input: Input, on_read: OnRead = None) -> Schema:
     shape, reporter, is_lines = Shape(), Reporter(False, None), True
     for block in input.blocks(on_read):
         for record, line in zip(block.records, block.lines, strict=True):
-            if block.fault:
-                reporter.report(block.source, line, record, [block.fault])
-                if block.fault.kind is ProblemKind.UNFINISHED:
+            if block.problem:
+                reporter.report(block.source, line, record, [block.problem])
+                if block.problem.kind is ProblemKind.UNFINISHED:
                     raise InputError(f"{block.source} could not be read to its end")
                 continue
-            values, flaws = values_on(record)
+            values, problems = values_on(record)
             if block.in_document or len(values) > 1 or record.lstrip().startswith(b"["):
                 is_lines = False
-            flaws += [flaw for value in values for flaw in _add(shape, value)]
-            reporter.report(block.source, line, record, flaws)
-            if any(flaw.kind is ProblemKind.UNFINISHED for flaw in flaws):
+            problems += [problem for value in values for problem in _add(shape, value)]
+            reporter.report(block.source, line, record, problems)
+            if any(problem.kind is ProblemKind.UNFINISHED for problem in problems):
                 raise InputError(f"{block.source} could not be read to its end")
     if not shape.members:
         raise InputError("there is no JSON object with members to infer a schema from")
@@ -71,7 +71,7 @@ def infer(input: Input, on_read: OnRead = None) -> Schema:
     return schema
 
 
-def _add(shape: Shape, value: bytes) -> Iterator[Flaw]:
+def _add(shape: Shape, value: bytes) -> Iterator[UnplacedProblem]:
     try:
         check_limits(value)
         if value.startswith(b"["):
@@ -81,7 +81,7 @@ def _add(shape: Shape, value: bytes) -> Iterator[Flaw]:
             check_object(value, allow_nan=True)
             shape.add(value)
     except Refused as refused:
-        yield refused.flaw
+        yield refused.problem
 
 
 def _fields(shape: Shape) -> tuple[Field, ...]:
@@ -101,7 +101,7 @@ def _type(shape: Shape) -> Type:
 
 
 def _keys_keep_changing(shape: Shape) -> bool:
-    """There are many keys, and on average each is in less than a quarter of the objects that have any."""
+    """Whether there are many keys, each of them in under a quarter of the objects on average."""
     uses = sum(member.count for member in shape.members.values())
     are_rare = 4 * uses < len(shape.members) * min(shape.objects, uses)
     return bool(shape.overflow) or not uses or (len(shape.members) >= _FEWEST_MAP_KEYS and are_rare)

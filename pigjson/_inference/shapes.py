@@ -119,14 +119,14 @@ class Shape:
             self.element.merge(other.element)
 
     def values(self) -> Shape:
-        """The values of all members together, as a map would hold them."""
+        """Give the values of all members together, as a map would hold them."""
         merged = Shape()
         for member in filter(None, [*self.members.values(), self.overflow]):
             merged.merge(member)
         return merged
 
     def steady_names(self) -> Iterator[str]:
-        """The leading members that are always in the same place."""
+        """Yield the leading members that are always in the same place."""
         for place, names in enumerate(self.places):
             member = self.members.get(names[0])
             if len(names) > 1 or member is None or member.last_place != place:
@@ -134,7 +134,7 @@ class Shape:
             yield names[0]
 
     def disorder(self, may_end_early: bool) -> str | None:
-        """Why no one list of fields fits all these objects by position, if none does."""
+        """Say why no one list of fields fits all these objects by position, if none does."""
         steady = len(list(self.steady_names()))
         if steady < len(self.places):
             names = self.places[steady]
@@ -188,5 +188,5 @@ _WIDENING = (
 
 
 def narrowest_scalar(kinds: set[Kind]) -> Scalar:
-    """The first type that holds all these kinds without loss. Anything can be held as text."""
+    """Give the first type that holds all these kinds without loss. Anything can be held as text."""
     return next((type_ for type_, holds in _WIDENING if kinds and kinds <= holds), Scalar.CHARARRAY)

@@ -49,7 +49,7 @@ class BloomFilter:
 
 
 def _murmur(key: bytes, seed: int) -> int:
-    """MurmurHash 2, except that Hadoop takes the last bytes as signed, and in the other order."""
+    """Hash by MurmurHash 2, except that Hadoop takes the last bytes as signed, and in the other order."""
     factor, code, whole = 0x5BD1E995, seed ^ len(key), len(key) // 4 * 4
     for (word,) in struct.iter_unpack("<I", key[:whole]):
         word = word * factor & _MASK
@@ -63,7 +63,7 @@ def _murmur(key: bytes, seed: int) -> int:
 
 
 def _jenkins(key: bytes, seed: int) -> int:
-    """Bob Jenkins's lookup3."""
+    """Hash by Bob Jenkins's lookup3."""
     state = [0xDEADBEEF + len(key) + seed & _MASK] * 3
     for start in range(0, len(key), 12):
         words = struct.unpack("<3I", key[start : start + 12].ljust(12, b"\0"))

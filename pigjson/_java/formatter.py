@@ -86,7 +86,7 @@ def _number(value: Any, kind: str, flags: str, width: int, precision: int) -> st
 
 
 def _fraction(value: float | Decimal, kind: str, grouping: str, precision: int) -> str:
-    """Java rounds the shortest decimal text, not the binary value."""
+    """Write a number with a fraction. Java rounds the shortest decimal text, not the binary value."""
     with localcontext(_HALF_UP):
         number = abs(Decimal(str(value)))
         if kind == "g":

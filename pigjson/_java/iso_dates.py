@@ -29,7 +29,7 @@ class YearOutOfRange(ValueError):
 
 
 def parse_iso(text: str) -> tuple[datetime, bool]:
-    """The moment, in its own offset, and whether digits beyond the millisecond were cut off."""
+    """Give the moment, in its own offset, and whether digits beyond the millisecond were cut off."""
     if not (match := _ISO.fullmatch(text)):
         raise ValueError(f"not an ISO 8601 date: {text!r}")
     part = match.groupdict()
@@ -44,7 +44,11 @@ def parse_iso(text: str) -> tuple[datetime, bool]:
         raise YearOutOfRange(f"year {year} is outside 1 to 9999")
     if not (digits := part["fraction"]):
         return moment, False
-    unit = 1000 if part["second"] else 60_000 if part["minute"] else 3_600_000
+    unit = 3_600_000
+    if part["second"]:
+        unit = 1000
+    elif part["minute"]:
+        unit = 60_000
     millis = sum(int(digit) * (unit * 10 // 10**place) for place, digit in enumerate(digits, 1)) // 10
     return moment + timedelta(milliseconds=millis), millis * 10 ** len(digits) != int(digits) * unit
 

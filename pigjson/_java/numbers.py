@@ -88,7 +88,7 @@ def format_float(value: float) -> str:
 
 
 def format_decimal(value: Decimal) -> str:
-    """BigDecimal has no negative zero; otherwise it prints as Python's Decimal does."""
+    """Write a BigDecimal. It prints as Python's Decimal does, but has no negative zero."""
     return str(value or value.copy_abs())
 
 
@@ -107,7 +107,7 @@ def _format(value: float, precision: int, min_exponent: int) -> str:
 
 
 def _decimal_digits(value: float, precision: int, min_exponent: int) -> Decimal:
-    """The digits that Java before 19 chooses. They aren't always the shortest: 2e23 has seventeen."""
+    """Give the digits that Java before 19 chooses. They aren't always the shortest: 2e23 has seventeen."""
     fraction, power = math.frexp(value)
     precision = min(precision, power - min_exponent)
     if value.is_integer() and power <= 63:
@@ -129,7 +129,7 @@ def _decimal_digits(value: float, precision: int, min_exponent: int) -> Decimal:
         odd.bit_length() + rest_twos + shift + (fives - 1).bit_length(),
         shift + 1 + (5 * scale_fives).bit_length(),
     )
-    width = 32 if needed < 32 else 64 if needed < 64 else None
+    width = next((bits for bits in (32, 64) if needed < bits), None)
 
     digits, place, first = 0, exponent + 1, True
     while True:

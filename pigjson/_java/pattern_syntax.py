@@ -54,7 +54,7 @@ _COUNT = re.compile(r"\d+(?:,\d*)?\}")
 
 
 def respell(pattern: str) -> str:
-    """Raises ValueError for most of what Java refuses."""
+    """Turn a pattern of Java's into one for `regex`. Raise ValueError for most of what Java refuses."""
     unquoted = _QUOTED.sub(lambda match: match[0] if match[1] is None else _spelt_out(match[1]), pattern)
     return "(?V1)(?-f)" + _Respeller(unquoted).whole()
 
@@ -143,7 +143,10 @@ class _Respeller:
         }.get(piece)
 
     def _class(self) -> str:
-        """In Java 8, `^` negates only a class's own members, and not the classes inside it."""
+        """Respell a character class.
+
+        In Java 8, `^` negates only a class's own members, and not the classes inside it.
+        """
         is_negated = bool(self._take(re.compile(r"\^")))
         own, inner, is_first = "", "", True
         while (piece := self._next()) != "]" or is_first:

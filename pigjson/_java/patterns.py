@@ -53,7 +53,10 @@ def replace_all(text: str, pattern: str, replacement: str) -> str:
 
 @lru_cache(maxsize=512)
 def _replacer(replacement: str) -> Callable[[regex.Match[str]], str]:
-    """`$1` and `${name}` are groups, and a backslash takes the next character as it is."""
+    """Give the function from a match to its replacement.
+
+    `$1` and `${name}` are groups, and a backslash takes the next character as it is.
+    """
     pieces = re.findall(r"\\(.)|\$(\d+|\{\w+\})|([^\\$]+)|(.)", replacement, re.DOTALL)
     if any(stray for *_, stray in pieces):
         raise PatternError(f"bad replacement {replacement!r}")
@@ -79,8 +82,9 @@ def _group(match: regex.Match[str], reference: str) -> str:
 
 
 def split(text: str, pattern: str, limit: int) -> list[str]:
-    """As String.split, which drops groups, an empty match at the start and, by default, empty parts at the
-    end.
+    """Split text as `String.split` does.
+
+    That drops groups, an empty match at the start and, by default, empty parts at the end.
     """
     parts: list[str] = []
     start = 0

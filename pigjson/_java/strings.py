@@ -18,7 +18,7 @@ def from_utf16_units(units: str) -> str:
 
 
 def upper_letter(letter: str) -> str:
-    """As `Character.toUpperCase`, which never makes two letters of one."""
+    """Change case as `Character.toUpperCase` does, which never makes two letters of one."""
     return upper if len(upper := letter.upper()) == 1 else letter
 
 

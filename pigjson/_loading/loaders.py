@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, Literal
 
 import attrs
 
 from pigjson._decoding import elephant_bird
-from pigjson._decoding.base import Decoder, Flaw, as_bytes
+from pigjson._decoding.base import Decoder, UnplacedProblem, as_bytes
 from pigjson._decoding.bindings import check_keys
 from pigjson._decoding.checks import MAX_RECORD_BYTES
 from pigjson._errors import ProblemKind, SchemaError, UsageError
@@ -57,7 +57,10 @@ class Loader:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
     def parse(self, line: str | bytes) -> Row | None:
-        """The row for one JSON object. Anything else is a problem and, unless in positional mode, None."""
+        """Give the row for one JSON object.
+
+        Anything else is a problem and, unless in positional mode, None.
+        """
         record = as_bytes(line)
         if len(record) > MAX_RECORD_BYTES:
             batch = decode_block(self._decoder, too_long(_TEXT, record, 1, MAX_RECORD_BYTES))
@@ -65,16 +68,19 @@ class Loader:
         if self._is_named and (first := record.lstrip()[:1]) in b"[":
             found = "an array, which loads() takes" if first else "nothing"
             self._reporter.report(
-                _TEXT, 1, record, [Flaw(ProblemKind.NOT_A_RECORD, "", f"expected an object, found {found}")]
+                _TEXT,
+                1,
+                record,
+                [UnplacedProblem(ProblemKind.NOT_A_RECORD, "", f"expected an object, found {found}")],
             )
             return None
-        rows, flaws = self._decoder.decode(record)
-        if flaws:
-            self._reporter.report(_TEXT, 1, record, flaws)
+        rows, problems = self._decoder.decode(record)
+        if problems:
+            self._reporter.report(_TEXT, 1, record, problems)
         return rows[0] if rows else None
 
     def loads(self, text: str | bytes) -> list[Row]:
-        """The rows that a file, or a table's cell, with this content gives."""
+        """Give the rows that a file, or a table's cell, with this content gives."""
         content, input = as_bytes(text), Input(_TEXT, like_pig=not self._is_named)
         chunks = (content[start : start + CHUNK_BYTES] for start in range(0, len(content), CHUNK_BYTES))
         batches = (
@@ -92,8 +98,9 @@ class Loader:
         encoding: str = "utf-8",
         jobs: int = 1,
         max_record_bytes: int = MAX_RECORD_BYTES,
+        on_read: Callable[[int], object] | None = None,
     ) -> Rows:
-        """Lazy rows from a Hadoop-style path, a list of them, `-`, a binary file or an fsspec URL.
+        """Give lazy rows from a Hadoop-style path, a list of them, `-`, a binary file or an fsspec URL.
 
         Args:
             root: The dotted path of the array of records inside a document.
@@ -102,6 +109,7 @@ class Loader:
             encoding: The text's encoding.
             jobs: How many processes decode.
             max_record_bytes: A longer record is refused, as a problem.
+            on_read: Is told the size in bytes of each piece that is read, as for a progress bar.
         """
         check_jobs(jobs)
         if column is not None and (column < 1 or root or layout == "document"):
@@ -110,7 +118,7 @@ class Loader:
             raise UsageError("Pig reads line by line; a document, or a root inside one, needs named mode")
         layout = "lines" if column else layout
         input = Input(source, root, layout, encoding, max_record_bytes, like_pig=not self._is_named)
-        return Rows(Reading(self._recipe(input), input, column, jobs, self.strict, self.on_problem))
+        return Rows(Reading(self._recipe(input), input, column, jobs, self.strict, self.on_problem, on_read))
 
 
 @attrs.frozen(slots=False, init=False, eq=False)
@@ -180,6 +188,7 @@ class ElephantBirdLoader(Loader):
 
     @property
     def schema(self) -> Schema:
+        """The schema of every row, which is `json:map[]`."""
         return elephant_bird.SCHEMA
 
     def _recipe(self, input: Input | None = None) -> Recipe:
@@ -187,7 +196,7 @@ class ElephantBirdLoader(Loader):
 
 
 def schema_for(given: Schema | str | None, input: Input | None) -> Schema:
-    """The given schema, or else the one that Pig stored with the input."""
+    """Give the given schema, or else the one that Pig stored with the input."""
     if given is not None:
         return as_schema(given)
     if not (file := find_beside(input.sources, ".pig_schema") if input else None):

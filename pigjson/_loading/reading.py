@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from pigjson._decoding.base import Decoder, Flaw
+from pigjson._decoding.base import Decoder, UnplacedProblem
 from pigjson._decoding.columns import Columns, cells_of
 from pigjson._errors import InputError, ProblemKind, SchemaError, UsageError, require
 from pigjson._loading.absence import SAMPLE_SIZE, AbsenceWatch
@@ -29,8 +29,8 @@ class Batch(NamedTuple):
     source: str
     #: Rows, or what the steps made of them.
     output: Any
-    #: For each flawed record: the number of rows before it, its line, its text and its flaws.
-    flawed: list[tuple[int, int, bytes, Sequence[Flaw]]]
+    #: For each record that has problems: the number of rows before it, its line, its text and its problems.
+    problems: list[tuple[int, int, bytes, Sequence[UnplacedProblem]]]
     #: Some records from the start of the input, for the AbsenceWatch.
     sample: Sequence[bytes] = ()
     #: Whether at least one record could be read.
@@ -38,39 +38,42 @@ class Batch(NamedTuple):
 
 
 def decode_block(decoder: Decoder, block: Block) -> Batch:
-    source, records, lines, fault, _ = block
-    if fault:
-        return Batch(source, list(decoder.refused_rows), [(0, lines[0], records[0], (fault,))])
-    rows, flawed = decoder.decode_all(records)
-    unreadable = {index for index, _, flaws in flawed if any(map(_spoils_the_record, flaws))}
+    source, records, lines, problem, _ = block
+    if problem:
+        return Batch(source, list(decoder.refused_rows), [(0, lines[0], records[0], (problem,))])
+    rows, by_record = decoder.decode_all(records)
+    unreadable = {index for index, _, problems in by_record if any(map(_spoils_the_record, problems))}
     # Pig gets values even out of some lines that aren't valid JSON.
     has_read = any(record.strip() for index, record in enumerate(records) if index not in unreadable) or any(
         value is not None for row in rows for value in row
     )
-    placed = [(position, lines[index], records[index], flaws) for index, position, flaws in flawed]
+    placed = [(position, lines[index], records[index], problems) for index, position, problems in by_record]
     return Batch(source, rows, placed, has_read=has_read)
 
 
-def _spoils_the_record(flaw: Flaw) -> bool:
-    return flaw.kind is ProblemKind.LIMIT or (not flaw.path and flaw.kind is not ProblemKind.LOSSY)
+def _spoils_the_record(problem: UnplacedProblem) -> bool:
+    return problem.kind is ProblemKind.LIMIT or (not problem.path and problem.kind is not ProblemKind.LOSSY)
 
 
 def runs_of(batch: Batch, reporter: Reporter, lines_before: int = 0) -> Iterator[list[Row]]:
-    """The rows, cut where a problem is reported, so that none is reported before its record is asked for."""
+    """Yield the rows in runs, so that no problem is reported before its record is asked for."""
     rows, done = batch.output, 0
-    for position, line, record, flaws in batch.flawed:
+    for position, line, record, problems in batch.problems:
         if position > done:
             yield rows[done:position]
             done = position
-        reporter.report(batch.source, line + lines_before, record, flaws)
+        reporter.report(batch.source, line + lines_before, record, problems)
     yield rows[done:] if done else rows
 
 
 def _slices(block: Block, size: int = 48) -> Iterator[Block]:
-    """Rows with bags are bulky. A few at a time are used and freed while still in the processor's cache."""
-    source, records, lines, fault, in_document = block
+    """Cut a block into small ones.
+
+    Rows with bags are bulky. A few at a time are used and freed while still in the processor's cache.
+    """
+    source, records, lines, problem, in_document = block
     for start in range(0, len(records), size):
-        yield Block(source, records[start : start + size], lines[start : start + size], fault, in_document)
+        yield Block(source, records[start : start + size], lines[start : start + size], problem, in_document)
 
 
 @attrs.frozen
@@ -90,25 +93,26 @@ class _Work:
         if len(self.steps) == 1 and isinstance(self.steps[0], ToArrow) and suits_pyarrow(self.recipe):
             arrow_reader, blocks = ArrowReader(self.recipe.schema), in_larger_blocks(blocks)
         for block in blocks:
-            if arrow_reader and not block.fault and (output := arrow_reader.read(block.records)) is not None:
+            output = arrow_reader.read(block.records) if arrow_reader and not block.problem else None
+            if output is not None:
                 batch = Batch(block.source, output, [], has_read=True)
             else:
                 batch = self._decoded(block)
-            sample = [] if block.fault else block.records[:wanted]
+            sample = [] if block.problem else block.records[:wanted]
             wanted -= len(sample)
             if columns:
                 sample = [columns.json_in(cells_of(line)) for line in sample]
             yield batch._replace(sample=sample)
 
     def _decoded(self, block: Block) -> Batch:
-        source, output, flawed, _, has_read = decode_block(self.recipe.decoder, block)
+        source, output, problems, _, has_read = decode_block(self.recipe.decoder, block)
         # A document's lines are no records to Pig. Its nulls are the result, with a warning of their own.
         has_read |= block.in_document and self.recipe.method == "positional"
-        if self.strict and flawed:
-            output = output[: flawed[0][0]]
+        if self.strict and problems:
+            output = output[: problems[0][0]]
         for step in self.steps:
             output = step(output)
-        return Batch(source, output, flawed, has_read=has_read)
+        return Batch(source, output, problems, has_read=has_read)
 
 
 @attrs.frozen
@@ -120,9 +124,9 @@ class _Merged:
     def __call__(self, blocks: Iterable[Block]) -> Iterator[Batch]:
         if batches := list(self.work(blocks)):
             output = require("pyarrow", "arrow").concat_batches([batch.output for batch in batches])
-            flawed = [each for batch in batches for each in batch.flawed]
+            problems = [each for batch in batches for each in batch.problems]
             sample = [each for batch in batches for each in batch.sample]
-            yield Batch(batches[0].source, output, flawed, sample, any(batch.has_read for batch in batches))
+            yield Batch(batches[0].source, output, problems, sample, any(batch.has_read for batch in batches))
 
 
 @attrs.define
@@ -155,7 +159,7 @@ class Reading:
         return self._recipe
 
     def to_the_end(self) -> Reading:
-        """This reading, but raising at the end if part of the input, or all of it, could not be read."""
+        """Give a reading that raises at its end if part of the input, or all of it, could not be read."""
         recipe = self.recipe
         started, self._started = self._started, None
         return attrs.evolve(self, recipe=recipe, must_finish=True, started=started)
@@ -165,7 +169,7 @@ class Reading:
         for block in blocks:
             seen.append(block)
             if first := next(
-                (record for record in block.records if record.strip() and not block.fault), None
+                (record for record in block.records if record.strip() and not block.problem), None
             ):
                 count = len(cells_of(first))
                 if count < column:
@@ -183,7 +187,7 @@ class Reading:
             yield from runs_of(batch, reporter, lines_before)
 
     def outputs(self, near: Sequence[Step], here: Sequence[Step]) -> Iterator[Any]:
-        """What the steps make of each whole block. The `near` steps run where the block is decoded."""
+        """Yield what the steps make of each whole block. The `near` steps run where the block is decoded."""
         reporter = Reporter(self.strict, self.on_problem)
         for batch, lines_before in self._batches(tuple(near)):
             output = batch.output
@@ -191,8 +195,8 @@ class Reading:
                 output = step(output)
             if self.strict:  # the rows before the first problem come first
                 yield output
-            for _, line, record, flaws in batch.flawed:
-                reporter.report(batch.source, line + lines_before, record, flaws)
+            for _, line, record, problems in batch.problems:
+                reporter.report(batch.source, line + lines_before, record, problems)
             if not self.strict:
                 yield output
 
@@ -208,17 +212,17 @@ class Reading:
                 _Merged(work) if merges else work, self.input, self.jobs, self.on_read, self.start_method
             )
         )
-        has_read, first_flawed, unfinished = False, None, None
+        has_read, first_with_problems, unfinished = False, None, None
         for batch, lines_before in batches:
             watch.watch(batch.sample)
             yield batch, lines_before
             has_read |= batch.has_read
-            for *_, flaws in batch.flawed:
-                first_flawed = first_flawed or batch.source
-                if flaws[-1].kind is ProblemKind.UNFINISHED:
+            for *_, problems in batch.problems:
+                first_with_problems = first_with_problems or batch.source
+                if problems[-1].kind is ProblemKind.UNFINISHED:
                     unfinished = unfinished or batch.source
         watch.finish()
         if self.must_finish and unfinished:
             raise InputError(f"{unfinished} could not be read to its end")
-        if self.must_finish and first_flawed and not has_read:
-            raise InputError(f"{first_flawed}: not one record could be read")
+        if self.must_finish and first_with_problems and not has_read:
+            raise InputError(f"{first_with_problems}: not one record could be read")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from pigjson._decoding.base import Flaw
+from pigjson._decoding.base import UnplacedProblem
 from pigjson._errors import FieldOrderError, Problem, ProblemKind, RecordError, warn
 
 OnProblem = Callable[[Problem], object]
@@ -15,9 +15,9 @@ class Reporter:
         self._strict, self._on_problem = strict, on_problem
         self._warned: set[tuple[ProblemKind, str]] = set()
 
-    def report(self, source: str, line: int, record: bytes, flaws: Sequence[Flaw]) -> None:
+    def report(self, source: str, line: int, record: bytes, found: Sequence[UnplacedProblem]) -> None:
         raw = None
-        for kind, path, message, misplaced in flaws:
+        for kind, path, message, misplaced in found:
             if self._on_problem is None and (kind, path) in self._warned:
                 continue
             if raw is None:

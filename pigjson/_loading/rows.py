@@ -19,8 +19,9 @@ from pigjson._writers.arrow import ToArrow, parquet_writing
 from pigjson._writers.atomic import replacing
 from pigjson._writers.compression import COMPRESSORS, compressing
 from pigjson._writers.formats import text_format
+from pigjson._writers.table import write_tables
 
-FILE_FORMATS = ("json", "dump", "tsv", "csv", "parquet")
+FILE_FORMATS = ("json", "dump", "tsv", "csv", "parquet", "table")
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -34,6 +35,7 @@ class Rows:
 
     @property
     def schema(self) -> Schema:
+        """The names and types of the columns."""
         return schema_of(self._flattened) if self._flattened else self._reading.recipe.row_schema
 
     def __iter__(self) -> Iterator[Row]:
@@ -43,11 +45,14 @@ class Rows:
         return f"<Rows {self.schema}>"
 
     def filter(self, predicate: Callable[[Row], object]) -> Rows:
-        """The rows for which `predicate` is true."""
+        """Keep the rows for which `predicate` is true."""
         return attrs.evolve(self, steps=(*self._steps, Filter(predicate)))
 
     def flatten(self, *fields: str, outer: bool = False) -> Rows:
-        """Pig's FLATTEN of each field in turn. An empty bag or map drops its row, unless `outer`."""
+        """Flatten each of these fields in turn, as Pig's FLATTEN does.
+
+        An empty bag or map drops its row, unless `outer` is true.
+        """
         columns = self._flattened or [Column(field) for field in self._value_fields]
         steps = list(self._steps)
         for name in fields:
@@ -56,12 +61,12 @@ class Rows:
         return attrs.evolve(self, steps=tuple(steps), flattened=columns)
 
     def to_arrow(self) -> Any:
-        """All the rows, as a `pyarrow.Table`."""
+        """Give all the rows as a `pyarrow.Table`."""
         schema = Schema(self._value_fields).to_arrow()
         return require("pyarrow", "arrow").Table.from_batches(self._batches(), schema)
 
     def to_pandas(self) -> Any:
-        """A DataFrame of Arrow-backed columns, since NumPy's turn integers beside nulls into floats."""
+        """Give a DataFrame of Arrow-backed columns, since NumPy's turn integers beside nulls into floats."""
         pandas = require("pandas", "pandas")
         return self.to_arrow().to_pandas(types_mapper=pandas.ArrowDtype)
 
@@ -74,20 +79,35 @@ class Rows:
         return reader.__arrow_c_stream__(requested_schema)
 
     def write(
-        self, path: str | os.PathLike[str], format: str | None = None, *, escape_formulas: bool = True
+        self,
+        path: str | os.PathLike[str] | IO[bytes],
+        format: str | None = None,
+        *,
+        escape_formulas: bool = True,
+        limit: int | None = None,
     ) -> None:
-        """Write a file, whole or not at all, as `json`, `dump`, `tsv`, `csv` or `parquet`.
+        """Write the rows. It is an error if part of the input, or all of it, could not be read.
 
-        By default the format is the one that the path ends in, else `json`.
+        Args:
+            path: A path or a URL, where the file appears whole or not at all; or an open binary file.
+            format: `json`, `dump`, `tsv`, `csv`, `parquet` or `table`. By default, the one that the path ends
+                in, or else `json`.
+            escape_formulas: In CSV, put a `'` before text that a spreadsheet would run.
+            limit: Stop after this many rows.
         """
-        path = os.fspath(path)
-        format = format or format_of(path)
-        if format not in FILE_FORMATS:
+        if format and format not in FILE_FORMATS:
             raise UsageError(f"format is one of {', '.join(FILE_FORMATS)}, not {format!r}")
+        if limit is not None and limit < 0:
+            raise UsageError(f"limit must be at least 0, not {limit}")
+        rows = attrs.evolve(self, reading=self._reading.to_the_end(), limit=limit)
+        if not isinstance(path, str | os.PathLike):
+            _write_to(path, rows, format or "json", escape_formulas)
+            return
+        path = os.fspath(path)
         if is_compressed(path) and ending_of(path) not in COMPRESSORS:
             raise UsageError(f"{path}: output is plain, or compressed as {', '.join(COMPRESSORS)}")
         with replacing(path) as file, compressing(file, path) as output:
-            write_to(output, attrs.evolve(self, reading=self._reading.to_the_end()), format, escape_formulas)
+            _write_to(output, rows, format or format_of(path), escape_formulas)
 
     @property
     def _value_fields(self) -> tuple[Field, ...]:
@@ -100,7 +120,9 @@ class Rows:
 
     def _runs(self) -> Iterator[list[Row]]:
         remaining = self._limit
-        for run in () if remaining == 0 else self._reading.runs():
+        if remaining == 0:
+            return
+        for run in self._reading.runs():
             for step in self._steps:
                 run = step(run)
             if remaining is not None:
@@ -124,8 +146,11 @@ def format_of(path: str) -> str:
     return ending if ending in FILE_FORMATS else "json"
 
 
-def write_to(output: IO[bytes], rows: Rows, format: str, escape_formulas: bool) -> None:
+def _write_to(output: IO[bytes], rows: Rows, format: str, escape_formulas: bool) -> None:
     fields = rows._value_fields
+    if format == "table":
+        write_tables(output, rows, fields)
+        return
     if format == "parquet":
         with parquet_writing(fields, output) as add:
             for batch in rows._batches():

@@ -77,7 +77,7 @@ def in_larger_blocks(blocks: Iterable[Block]) -> Iterator[Block]:
     waiting: list[Block] = []
     try:
         for block in blocks:
-            is_apart = waiting and (block.fault or waiting[0].fault or block.source != waiting[0].source)
+            is_apart = waiting and (block.problem or waiting[0].problem or block.source != waiting[0].source)
             if is_apart or len(waiting) == _BLOCKS_JOINED:
                 yield _joined(waiting)
                 waiting = []

@@ -25,7 +25,7 @@ class Row(tuple[Any, ...]):
         def __getattr__(self, name: str) -> Any: ...
 
     def _asdict(self) -> dict[str, Any]:
-        """The fields by name. Rows inside stay rows."""
+        """Give the fields by name. Rows inside stay rows."""
         return dict(zip(self._fields, self, strict=False))
 
     def __repr__(self) -> str:

@@ -94,7 +94,7 @@ class Schema:
         return hash(str(self))
 
     def to_arrow(self) -> Any:
-        """The `pyarrow.Schema` of rows that were read by name. docs/output.md gives the rules."""
+        """Give the `pyarrow.Schema` of rows that were read by name. docs/output.md gives the rules."""
         arrow = require("pyarrow", "arrow")
         try:
             return arrow.schema([(field.name, _arrow_type(arrow, field.type)) for field in self.fields])
@@ -157,7 +157,7 @@ def name_endings(name: str) -> list[str]:
 
 
 def with_names(fields: Iterable[tuple[str | None, Type]]) -> tuple[Field, ...]:
-    """Fields, of which the unnamed ones get the names that Pig's NumValCarrier makes up."""
+    """Make fields, and give the unnamed ones the names that Pig's NumValCarrier makes up."""
     counts = dict.fromkeys(("val", "tuple", "bag", "map"), -1)
     result = []
     for name, type_ in fields:
@@ -171,12 +171,17 @@ def with_names(fields: Iterable[tuple[str | None, Type]]) -> tuple[Field, ...]:
 
 
 def kind_of(type_: Type) -> str:
-    """`int`, `bag` and so on, without what the type holds."""
+    """Name a type as `int`, `bag` and so on, without what it holds."""
     return {TupleType: "tuple", BagType: "bag", MapType: "map"}.get(type(type_)) or str(type_)
 
 
+def fields_directly_in(type_: Type) -> tuple[Field, ...]:
+    """Give the fields of a tuple or a bag. Other types have none."""
+    return type_.fields if isinstance(type_, TupleType | BagType) else ()
+
+
 def fields_of(type_: Type | None) -> tuple[Field, ...]:
-    """The fields one level down, looking through maps."""
+    """Give the fields one level down, looking through maps."""
     while isinstance(type_, MapType):
         type_ = type_.value
     return type_.fields if isinstance(type_, TupleType | BagType) else ()
@@ -191,14 +196,14 @@ def depth_of(type_: Type | None) -> int:
 
 
 def walk(fields: tuple[Field, ...], prefix: str = "") -> Iterator[tuple[str, Field]]:
-    """Every field with its dotted path, parents first."""
+    """Yield every field with its dotted path, parents first."""
     for field in fields:
         yield prefix + field.name, field
         yield from walk(fields_of(field.type), f"{prefix}{field.name}.")
 
 
 def with_text_maps(fields: tuple[Field, ...]) -> tuple[Field, ...]:
-    """The types that Pig's JsonLoader really fills: it ignores a map's value type."""
+    """Give the types that Pig's JsonLoader really fills: it ignores a map's value type."""
     result = []
     for field in fields:
         type_ = field.type
@@ -211,7 +216,7 @@ def with_text_maps(fields: tuple[Field, ...]) -> tuple[Field, ...]:
 
 
 def extensions_in(schema: Schema) -> list[str]:
-    """What Pig's own parser would refuse in the text that `schema` was parsed from."""
+    """Give what Pig's own parser would refuse in the text that `schema` was parsed from."""
     names = [
         f"the name {_spell(field.name)}" for _, field in walk(schema.fields) if not is_pig_name(field.name)
     ]

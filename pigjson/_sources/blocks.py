@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pigjson._decoding.base import Flaw
+from pigjson._decoding.base import UnplacedProblem
 from pigjson._errors import ProblemKind
 
 _KEPT_OF_REFUSED = 1024
 
 
 class Block(NamedTuple):
-    """Records, and the line on which each starts. With a `fault`, it is one record that was refused."""
+    """Records, and the line on which each starts. With a `problem`, it is one record that was refused."""
 
     source: str
     records: list[bytes]
     lines: Sequence[int]
-    fault: Flaw | None = None
+    problem: UnplacedProblem | None = None
     in_document: bool = False
 
 
@@ -24,7 +24,7 @@ class ReadFailure(Exception):
 
 
 def refused(source: str, start: bytes, line: int, kind: ProblemKind, message: str) -> Block:
-    return Block(source, [start[:_KEPT_OF_REFUSED]], [line], Flaw(kind, "", message))
+    return Block(source, [start[:_KEPT_OF_REFUSED]], [line], UnplacedProblem(kind, "", message))
 
 
 def too_long(source: str, start: bytes, line: int, limit: int, hint: str = "") -> Block:

@@ -92,7 +92,10 @@ def _each_stream(file: IO[bytes], start_stream: Callable[[], _Decompressor]) -> 
 
 
 def _unsnapped(stream: IO[bytes]) -> Iterator[bytes]:
-    """Hadoop's framing: a block's plain length, then pieces of raw Snappy, each after its own length."""
+    """Decompress Hadoop's Snappy.
+
+    Each block is its plain length, and then pieces of raw Snappy, each after its own length.
+    """
     from cramjam import snappy
 
     def exactly(count: int) -> bytes:

@@ -41,12 +41,12 @@ class Cursor:
         return self._buffer[self._position :].partition(b"\n")[0]
 
     def take_buffered_value(self) -> bytes | None:
-        """The next value, unless it may go on beyond this chunk."""
+        """Give the next value, unless it may go on beyond this chunk."""
         end = value_end(self._buffer, self._position)
         return self.take(end - self._position) if end < len(self._buffer) else None
 
     def value_pieces(self) -> Iterator[bytes]:
-        """The next value, however long, a piece at a time."""
+        """Yield the next value, however long, a piece at a time."""
         depth = 0
         while self._position < len(self._buffer) or self.refill():
             if brackets := self._take_match(_BRACKETS):

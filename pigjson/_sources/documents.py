@@ -37,7 +37,7 @@ class _Parser:
         self._errors = (ijson.JSONError, ValueError, ArithmeticError)
 
     def accepts(self, text: bytes) -> bool:
-        """Empty text is the end of the input."""
+        """Whether the JSON is still valid after this text. Empty text is the end of the input."""
         self.events.clear()
         try:
             self._parser.send(text) if text else self._parser.close()
@@ -48,7 +48,7 @@ class _Parser:
 
 def starts_a_document(head: bytes, is_all: bool) -> bool:
     parser = _Parser()
-    # Long numbers and foreign bytes are faults of a record, not of the layout.
+    # Long numbers and foreign bytes are problems of a record, not of the layout.
     harmless = re.sub(rb"(?<=\d[eE])[-+]?\d{5,}+", b"0000", _LONG_DIGITS.sub(rb"\1", head)).translate(
         _AS_ASCII
     )
@@ -172,7 +172,7 @@ class DocumentReader:
             self._lines.append(line)
 
     def _pieces_within_limit(self, pieces: Iterator[bytes]) -> Iterator[bytes]:
-        """Stops after the piece that goes past the limit."""
+        """Take pieces, up to and including the one that goes past the limit."""
         size = 0
         while size <= self._limit and (piece := next(pieces, None)) is not None:
             size += len(piece)
@@ -186,12 +186,17 @@ class DocumentReader:
 
 
 def _as_one_line(record: bytes, line: int) -> bytes:
-    """So that JSON which is kept as text doesn't depend on the document's indentation."""
+    """Drop the space between a record's tokens.
+
+    JSON that is kept as text then doesn't depend on the document's indentation.
+    """
     try:
         check_syntax(record, allow_nan=True)
-    except Refused as fault:
-        if fault.flaw.kind is not ProblemKind.LIMIT:
-            raise _Broken(line + record.count(b"\n", 0, fault.offset), record, fault.flaw.message) from None
+    except Refused as refusal:
+        if refusal.problem.kind is not ProblemKind.LIMIT:
+            raise _Broken(
+                line + record.count(b"\n", 0, refusal.offset), record, refusal.problem.message
+            ) from None
     if b"\n" in record:
         with suppress(msgspec.DecodeError, RecursionError):
             return msgspec.json.format(record, indent=-1)

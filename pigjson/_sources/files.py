@@ -92,7 +92,8 @@ def find_beside(sources: Sequence[Named], name: str) -> File | None:
     for source in sources:
         if isinstance(source, Stream):
             continue
-        for match in _required_matches(source) if isinstance(source, str) else [source]:
+        matches = _required_matches(source) if isinstance(source, str) else [source]
+        for match in matches:
             folder = match.parent if match.entries() is None else match
             if folder.child(name).is_file():
                 return folder.child(name)
@@ -128,7 +129,7 @@ def _required_matches(text: str) -> list[File]:
 
 
 def _glob(pattern: File) -> list[File]:
-    """As in Hadoop, a wildcard leads through hidden folders too."""
+    """List what a pattern matches. As in Hadoop, a wildcard leads through hidden folders too."""
     if not globs.is_wild(pattern.path):
         return [pattern] if pattern.exists() else []
     candidates = [File(pattern.filesystem, "/" if pattern.path.startswith("/") else "")]
@@ -154,4 +155,7 @@ def files_under(match: File) -> Iterator[File]:
         yield match
     folders = {entry.name for entry in entries or () if entry.is_folder}
     for name in dict.fromkeys(entry.name for entry in entries or () if not globs.is_hidden(entry.name)):
-        yield from files_under(match.child(name)) if name in folders else [match.child(name)]
+        if name in folders:
+            yield from files_under(match.child(name))
+        else:
+            yield match.child(name)

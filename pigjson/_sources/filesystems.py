@@ -41,15 +41,15 @@ class Filesystem(Protocol):
         """Whether the path is something other than a folder: a file, a pipe or a link that leads nowhere."""
 
     def entries(self, path: str) -> list[Entry] | None:
-        """What a folder holds. None if there is no such folder."""
+        """Give what a folder holds. None if there is no such folder."""
 
     def size(self, path: str) -> int | None:
-        """The length of a file. None for a pipe."""
+        """Give the length of a file. None for a pipe."""
 
     def open(self, path: str) -> IO[bytes]: ...
 
     def name(self, path: str) -> str:
-        """The path as a user would write it."""
+        """Give the path as a user would write it."""
 
     def real_path(self, path: str) -> RealPath: ...
 
@@ -169,7 +169,7 @@ class File:
             return self.filesystem.is_file(self.path)
 
     def entries(self) -> list[Entry] | None:
-        """What this folder holds, in the order of the names. None if it is no folder."""
+        """Give what this folder holds, in the order of the names. None if it is no folder."""
         with self._naming_failures():
             entries = self.filesystem.entries(self.path)
         return None if entries is None else sorted(set(entries))

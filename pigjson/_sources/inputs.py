@@ -24,7 +24,7 @@ _NOT_TEXT = {
     (
         codecs.BOM_UTF16_LE,
         codecs.BOM_UTF16_BE,
-    ): "the file is UTF-16, not UTF-8; pass encoding='utf-16' or --encoding utf-16",
+    ): "the file is UTF-16, not UTF-8; convert it, or load it with encoding='utf-16' (--encoding utf-16)",
     (b"\x1f\x8b",): "the bytes are gzip, not UTF-8 text; only a file whose name ends in .gz is decompressed",
 }
 
@@ -63,7 +63,7 @@ class Input:
     def file_blocks(
         self, file: File | Stream, on_read: Callable[[int], object] | None = None
     ) -> Iterator[Block]:
-        """`on_read` is told of the bytes that were read, before decompression."""
+        """Yield a file's records. `on_read` is told of the bytes that were read, before decompression."""
         with closing(self.file_chunks(file, on_read)) as chunks:
             yield from self.split(file.name, chunks)
 
@@ -86,7 +86,7 @@ class Input:
                 raise ReadFailure(f"can't be read: {reason_for(error)}") from error
 
     def as_text(self, name: str, chunks: Iterator[bytes]) -> Iterator[bytes]:
-        """UTF-8 without a BOM, its lines ended by LF. Bad bytes stay, for their record to report."""
+        """Yield UTF-8 without a BOM, its lines ended by LF. Bad bytes stay, for their record to report."""
         if not self.is_utf8:
             text = codecs.iterdecode(chunks, self.encoding, "surrogateescape")
             chunks = (piece.encode(errors="surrogateescape") for piece in text)
@@ -113,7 +113,7 @@ class Input:
             yield from DocumentReader(name, chunks, root, self.max_record_bytes).blocks()
             return
         for block in line_blocks(name, chunks, self.max_record_bytes):
-            if not root or block.fault:
+            if not root or block.problem:
                 yield block._replace(in_document=layout == "document")
                 continue
             for record, line in zip(block.records, block.lines, strict=True):

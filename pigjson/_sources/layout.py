@@ -14,7 +14,10 @@ _WINDOW = 2**20
 
 
 def sniff(chunks: Iterator[bytes]) -> tuple[Layout, Iterator[bytes]]:
-    """The layout, and all the chunks again. A whole first line decides at once, so that pipes don't wait."""
+    """Give the layout, and all the chunks again.
+
+    A whole first line decides at once, so that pipes don't wait.
+    """
     seen: list[bytes] = []
     head, first_line_was_judged, is_all = b"", False, False
     try:
@@ -55,6 +58,6 @@ def _is_a_damaged_document(head: bytes) -> bool:
 
 
 def _failing(failure: ReadFailure) -> Iterator[bytes]:
-    """Puts the failure off until the records before it have been read."""
+    """Raise when iterated over, which puts a failure off until the records before it have been read."""
     yield from ()
     raise failure

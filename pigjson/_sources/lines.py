@@ -17,7 +17,7 @@ def with_line_feeds(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def line_blocks(source: str, chunks: Iterable[bytes], limit: int) -> Iterator[Block]:
-    """Each record keeps its LF: taking it off would copy every line."""
+    """Yield blocks of lines. Each keeps its LF, since taking it off would copy every line."""
     number = 1
     started: list[bytes] = []  # the pieces of a line whose end hasn't come yet
     started_size, dropping = 0, False

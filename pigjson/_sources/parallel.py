@@ -66,7 +66,7 @@ def check_jobs(jobs: int) -> None:
 def spread(
     work: Work[Result], input: Input, jobs: int, on_read: OnRead = None, start_method: str | None = None
 ) -> Iterator[tuple[Result, int]]:
-    """Each result, with what has to be added to the line numbers that `work` saw."""
+    """Yield each result, with what has to be added to the line numbers that `work` saw."""
     if jobs == 1:
         yield from ((result, 0) for result in work(input.blocks(on_read)))
         return
@@ -120,7 +120,7 @@ def _parts(input: Input, on_read: OnRead) -> Iterator[_Part]:
 
 
 def _read_here(blocks: Iterator[Block]) -> Iterator[_Part]:
-    """For input that can only be read from its start. Workers still decode it."""
+    """Make a part of each block, for input that can only be read from its start. Workers still decode it."""
     return (_Part(blocks=[block]) for block in blocks)
 
 

@@ -47,7 +47,7 @@ class ToArrow:
 
 
 def _adapter(type_: Type | None, path: str) -> Callable[[Any], Any] | None:
-    """Prepares a value for Arrow, if its type needs that."""
+    """Give the function that prepares a value for Arrow, if its type needs that."""
     match type_:
         case Scalar.BIGDECIMAL | Scalar.BIGINTEGER:
             return lambda value: None if value is None else dump_text(value)
@@ -82,7 +82,7 @@ def _adapted_map(entries: dict[str | None, Any], adapt: Callable[[Any], Any] | N
 
 
 def _untyped_text(value: Any) -> str | None:
-    """Elephant Bird's nested maps hold text, maps and bags side by side."""
+    """Write a value as text. Elephant Bird's nested maps hold text, maps and bags side by side."""
     return value if value is None or type(value) is str else json.dumps(_as_json(value), ensure_ascii=False)
 
 

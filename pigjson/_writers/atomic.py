@@ -143,9 +143,9 @@ class StagedFolder:
             delete(old)
 
     def _upload(self, filesystem: Any, target: str) -> None:
-        """An object store can't rename a folder.
+        """Copy the files to an object store.
 
-        So `_SUCCESS` is the first file to go, and the last to come.
+        It can't rename a folder, so `_SUCCESS` is the first file to go, and the last to come.
         """
         files = [file for file in self._folder.rglob("*") if file.is_file()]
         names = sorted((file.relative_to(self._folder).as_posix() for file in files), key=SUCCESS.__eq__)

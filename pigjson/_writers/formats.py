@@ -94,9 +94,9 @@ class Csv(TextFormat):
 
     def _written(self, cells: list[list[str]], text_columns: Sequence[int]) -> Text:
         escaped = 0
-        for row in cells if self.escape_formulas else ():
+        for row in cells:
             for column in text_columns:
-                if _FORMULA.match(row[column]):
+                if self.escape_formulas and _FORMULA.match(row[column]):
                     row[column] = "'" + row[column]
                     escaped += 1
         output = io.StringIO()

@@ -45,7 +45,7 @@ _SCALARS: dict[Type | None, Encoder] = {
 
 
 def json_encoder(type_: Type | None) -> Encoder:
-    """For a value that isn't null. What has no type is written as text."""
+    """Give the function that writes a value that isn't null. What has no type is written as text."""
     match type_:
         case TupleType(fields):
             plan = [(_string(field.name) + ":", json_encoder(field.type)) for field in fields]

@@ -33,7 +33,7 @@ def storage_text(value: Any) -> str:
 
 
 def java_text(value: Any) -> str:
-    """Java's toString, which differs from DUMP only for a map."""
+    """Write a value as Java's `toString` does, which differs from DUMP only for a map."""
     if not isinstance(value, dict):
         return dump_text(value)
     entries = (
@@ -60,7 +60,10 @@ def _key(key: str | None) -> str:
 
 @lru_cache(maxsize=256)
 def float_marker(type_: Type | None) -> Callable[[Any], Any] | None:
-    """Python has one float where Java has two. This marks the narrow ones, for a type that has any."""
+    """Give the function that marks the floats in a value, if its type has any.
+
+    Python has one kind of float where Java has two, and they print differently.
+    """
     match type_:
         case Scalar.FLOAT:
             return lambda value: None if value is None else Float32(value)

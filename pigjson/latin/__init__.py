@@ -199,6 +199,7 @@ def diff(
     """
     from pigjson.latin._signoff import diffing
 
-    names = [name.strip() for each in ([by] if isinstance(by, str) else by) for name in each.split(",")]
+    lists = [by] if isinstance(by, str) else by
+    names = [name.strip() for each in lists for name in each.split(",")]
     fields = None if schema is None else as_schema(schema).fields
     return diffing.diff([fspath(pig_output), fspath(new_output)], ordered, exact, fields, names, tolerance)

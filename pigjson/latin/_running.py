@@ -66,9 +66,7 @@ def runnable(scripts: Sequence[Script], skip_shell: bool) -> list[tuple[Script, 
 
 
 def _stale_inputs(script: Script) -> list[Message]:
-    """Warn of each LOAD that reads Pig's old output, although an
-    earlier run has put a newer one elsewhere.
-    """
+    """Warn of each LOAD that reads Pig's old output, where an earlier run has left a newer one."""
     if script.options.output_dir is None:
         return []
     warnings, used = [], set(script.used_steps())
@@ -162,10 +160,6 @@ def _placed(
     if isinstance(error, UsageError) and place:
         text = re.sub(rf"^{re.escape(place.source)}:\d+: ", "", text) + _HINTS.get(type(error), "")
         return script_error([Message(place, text)])
-    return JobError(
-        f"{building.source}:{building.line}: {text}"
-        if building
-        else text
-        if place
-        else f"{script.path}: {text}"
-    )
+    if building:
+        return JobError(f"{building.source}:{building.line}: {text}")
+    return JobError(text if place else f"{script.path}: {text}")

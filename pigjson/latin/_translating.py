@@ -21,7 +21,8 @@ def translate(path: str, options: Options, to: str, plain: bool, location: str |
     check_keys([script], options)
     if script.errors:
         raise script_error([*script.errors, *script.missing], f"{path} can't be translated")
-    printer = PythonPrinter if to == "python" else PlainPrinter if plain else ExactPrinter
+    spark_printer = PlainPrinter if plain else ExactPrinter
+    printer = PythonPrinter if to == "python" else spark_printer
     code = printer(script, location).translation().code
     stubs = [
         each._replace(text=f"{each.text}, or fill in its stub, which raises until then")

@@ -28,7 +28,9 @@ _MAY_WRITE: dict[str, Callable[[str | None], bool]] = {
 
 
 def text_of(value: Any) -> str:
-    return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def parsed(text: str) -> Any:
@@ -90,7 +92,9 @@ def e_keep_fields(*patterns: str | list[str], regex: bool = True) -> Rule:
 
 
 def _choose(patterns: Iterable[str | list[str]], regex: bool, keep: bool) -> Rule:
-    texts = [text for each in patterns for text in (each if isinstance(each, list) else [each])]
+    texts: list[str] = []
+    for each in patterns:
+        texts += each if isinstance(each, list) else [each]
     tests = [re.compile(text if regex else re.escape(text)).fullmatch for text in texts]
     return lambda event: [
         {name: value for name, value in event.items() if any(test(name) for test in tests) == keep}

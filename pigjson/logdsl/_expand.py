@@ -60,7 +60,8 @@ def e_json(
         if parents != own and unwanted_node.fullmatch(name):
             return
         if len(own) <= depth and (isinstance(value, dict) or (isinstance(value, list) and expand_array)):
-            for key, child in value.items() if isinstance(value, dict) else enumerate(value):
+            children = value.items() if isinstance(value, dict) else enumerate(value)
+            for key, child in children:
                 child_name = element_name(own, name, key) if isinstance(key, int) else key
                 if child_name is not None:
                     yield from leaves(child_name, child, own, (*own, child_name))
@@ -96,12 +97,16 @@ def e_json(
 
 
 def _namer(template: str, **fixed: str) -> Callable[[Names, str, int], str | None]:
-    """Fills a template, which can index a list but reach no attribute. None where it has no such parent."""
+    """Give the function that fills a template, or gives None where there is no such parent.
+
+    A template can index a list, but reach no attribute.
+    """
     for _, placeholder, spec, _ in Formatter().parse(template):
         if placeholder is None:
             continue
         if not re.fullmatch(r"[a-z_]+(\[\d+\])?", placeholder) or re.search(r"\{|\d{3}", spec or ""):
-            raise ValueError(f"a template can't have {{{placeholder}{':' * bool(spec)}{spec}}}")
+            written = f"{placeholder}:{spec}" if spec else placeholder
+            raise ValueError(f"a template can't have {{{written}}}")
         if placeholder.partition("[")[0] not in (*_PLACEHOLDERS, "parent_list_str"):
             warn(f"{template!r} gives no field: the placeholders are {', '.join(_PLACEHOLDERS)}")
 

@@ -48,7 +48,7 @@ class RuleError(UsageError):
 
 
 def compile(rules: str) -> Callable[[Iterable[Mapping[str, str]]], Iterator[Event]]:
-    """A function from events, which are dicts of text, to the events that the rules make of them."""
+    """Give a function from events, which are dicts of text, to the events that the rules make of them."""
     steps = [_rule(statement) for statement in _statements(rules)]
 
     def transform(events: Iterable[Mapping[str, str]]) -> Iterator[Event]:
@@ -92,7 +92,8 @@ def _called(function: Callable[..., Result], call: ast.Call) -> Result:
         bound = signature.bind(*map(_value, call.args), **keywords)
         for parameter, given in bound.arguments.items():
             wanted = signature.parameters[parameter].annotation
-            for value in given if isinstance(given, tuple) else [given]:
+            values = given if isinstance(given, tuple) else [given]
+            for value in values:
                 if wanted != "Any" and type(value) not in [_KINDS[kind] for kind in wanted.split(" | ")]:
                     found = "a function's result" if isinstance(value, Computed) else repr(value)
                     raise ValueError(f"{parameter} takes {wanted}, not {found}")

@@ -34,7 +34,10 @@ def e_split(
 
 
 def _csv_reader(sep: str, quote: str, lstrip: bool) -> Callable[[str], list[str]]:
-    """The csv module would refuse a separator of several characters, and a line break outside quotes."""
+    """Give the function that splits a line of CSV.
+
+    The csv module would refuse a separator of several characters, and a line break outside quotes.
+    """
     if not sep or len(quote) > 1:
         raise ValueError("sep can't be empty, and quote is one character")
     mark, separator = re.escape(quote), re.escape(sep)
@@ -42,8 +45,11 @@ def _csv_reader(sep: str, quote: str, lstrip: bool) -> Callable[[str], list[str]
     cell = re.compile(f"{' *+' * lstrip}{quoted}(.*?)({separator}|\\Z)", re.DOTALL)
 
     def read(text: str) -> list[str]:
+        line = text.rstrip("\r\n")
+        if not line:
+            return []
         cells = []
-        for match in cell.finditer(text.rstrip("\r\n")) if text.rstrip("\r\n") else ():
+        for match in cell.finditer(line):
             cells.append((match[1] or "").replace(quote * 2, quote) + match[2])
             if not match[3]:
                 break

@@ -27,7 +27,7 @@ def _value_of(argument: Any, event: Event) -> Any:
 
 
 def v(*names: str, default: Any = None) -> Computed:
-    """The first of these fields that the event has, or else `default`."""
+    """Give the first of these fields that the event has, or else `default`."""
     if not names:
         raise ValueError("it takes the name of a field")
 
@@ -39,7 +39,10 @@ def v(*names: str, default: Any = None) -> Computed:
 
 
 def json_select(value: Any, jmes: str, default: Any = None, restrict: bool = False) -> Computed:
-    """What a JMESPath finds in JSON, or else `default`. With `restrict`, invalid JSON drops the event."""
+    """Give what a JMESPath finds in JSON, or else `default`.
+
+    With `restrict`, invalid JSON drops the event.
+    """
     search = searcher(jmes)
 
     def select(event: Event) -> Any:

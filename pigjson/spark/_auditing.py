@@ -25,7 +25,7 @@ from pigjson.spark._lines import Path, blocks_of, find, line_runs, read_lines
 def audit(
     spark: SparkSession, schema: Schema | str | None, path: Path, keys: Mapping[str, str] | None = None
 ) -> Report:
-    """As `pigjson.audit`, except that examples have no line number."""
+    """Audit data on Spark, as `pigjson.audit` does. The examples have no line number."""
     files = find(spark, path)
     survey = Survey(schema_for(schema, Input(files) if files else None), dict(keys or {}))
     check_keys(survey.schema, survey.keys)

@@ -1,6 +1,4 @@
-"""Any Pig value as a string, for what no type of Spark's holds
-exactly; and as bytes that sort as Pig sorts.
-"""
+"""Any Pig value as a string, where no type of Spark's holds it, and as bytes that sort as in Pig."""
 
 from __future__ import annotations
 

@@ -141,9 +141,7 @@ def to_array(values: Sequence[Any], shape: Shape, type_: Type) -> Any:
 
 
 def fitted(value: Any) -> Any:
-    """Write what Arrow can't hold as Java writes it: a null key as
-    `null`, and half a surrogate pair as `?`.
-    """
+    """Write what Arrow can't hold as Java does: a null key as `null`, half a surrogate pair as `?`."""
     if isinstance(value, dict):
         return {"null" if key is None else fitted(key): fitted(each) for key, each in value.items()}
     if isinstance(value, tuple):

@@ -49,7 +49,7 @@ def find(spark: SparkSession, path: Path) -> list[File]:
 
 
 def _found_by_server(spark: SparkSession, paths: list[str]) -> list[File]:
-    """A Connect server may see files that this process can't. Those are found by Spark's own rules."""
+    """List files by Spark's own rules. A Connect server may see some that this process can't."""
     patterns = [pattern for path in paths for pattern in split_list(path)]
     try:
         listing = spark.read.load(patterns, "binaryFile", recursiveFileLookup=True).select("path").collect()

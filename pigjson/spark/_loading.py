@@ -11,7 +11,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructField, StructType
 
-from pigjson._decoding.base import Flaw
+from pigjson._decoding.base import UnplacedProblem
 from pigjson._errors import OutputError, Problem, ProblemKind, UsageError
 from pigjson._loading.loaders import Loader
 from pigjson._loading.reading import decode_block
@@ -30,7 +30,7 @@ _PROBLEMS = (
     .fields[0]
     .type
 )
-_UNFIT = Flaw(
+_UNFIT = UnplacedProblem(
     ProblemKind.LOSSY,
     "",
     'Spark can\'t hold a null map key or half a surrogate pair; they became "null" and "?"',
@@ -38,7 +38,7 @@ _UNFIT = Flaw(
 
 
 def load(spark: SparkSession, loader: Loader, path: Path, *, problem_column: str | None = None) -> DataFrame:
-    """A DataFrame of what `loader` reads from lines of JSON.
+    """Give a DataFrame of what `loader` reads from lines of JSON.
 
     Args:
         path: A Hadoop path, or a list of them.
@@ -58,7 +58,9 @@ def load(spark: SparkSession, loader: Loader, path: Path, *, problem_column: str
 def explode(
     frame: DataFrame, column: str, loader: Loader, *, outer: bool = False, problem_column: str | None = None
 ) -> DataFrame:
-    """The rows that `loader.loads` gives for each cell, after the other columns. `frame` may be a stream.
+    """Give the rows that `loader.loads` gives for each cell, after the other columns.
+
+    `frame` may be a stream.
 
     Args:
         outer: Keep a row whose cell gives none.
@@ -89,7 +91,7 @@ def explode(
 
 
 def _column(name: str) -> Column:
-    """Quoted, so that a dot in the name isn't read as a path."""
+    """Refer to a column. It is quoted, so that a dot in the name isn't read as a path."""
     return F.col("`{}`".format(name.replace("`", "``")))
 
 
@@ -140,18 +142,17 @@ class Decoding(NamedTuple):
             return self.rows(source, [cell]) if cell else []
         input = Input(source, like_pig=self.recipe.method != "named")
         blocks = input.split(source, input.as_text(source, iter([cell])))
-        return [
-            row
-            for block in blocks
-            for row in (self._rows_of(block) if block.fault else self.rows(source, block.records))
-        ]
+        rows = []
+        for block in blocks:
+            rows += self._rows_of(block) if block.problem else self.rows(source, block.records)
+        return rows
 
     def _rows_of(self, block: Block) -> list[Any]:
-        _, rows, flawed, *_ = decode_block(self.recipe.decoder, block)
+        _, rows, by_record, *_ = decode_block(self.recipe.decoder, block)
         problems = [
             each
-            for _, _, record, flaws in flawed
-            for each in self.tracker.report(block.source, record, flaws)
+            for _, _, record, problems in by_record
+            for each in self.tracker.report(block.source, record, problems)
         ]
         if not self.problem_column:
             return list(rows)

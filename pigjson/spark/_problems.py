@@ -16,7 +16,7 @@ from pyspark.sql import DataFrame, Observation, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.types import StringType, StructField, StructType
 
-from pigjson._decoding.base import Flaw
+from pigjson._decoding.base import UnplacedProblem
 from pigjson._errors import PigJsonWarning, Problem, ProblemKind, UsageError, warn
 from pigjson._loading.loaders import Loader
 from pigjson._loading.reporting import Reporter
@@ -100,9 +100,9 @@ class Tracker:
             raise UsageError("on_problem can't be called from Spark's executors; ask for a problem_column")
         return cls(loader.strict)
 
-    def report(self, source: str, record: bytes, flaws: Sequence[Flaw]) -> list[Problem]:
+    def report(self, source: str, record: bytes, found: Sequence[UnplacedProblem]) -> list[Problem]:
         problems: list[Problem] = []
-        Reporter(self._strict, problems.append).report(source, 0, record, flaws)
+        Reporter(self._strict, problems.append).report(source, 0, record, found)
         _add(self._counts, {(problem.kind, problem.path): (1, str(problem)) for problem in problems})
         return problems
 
@@ -112,17 +112,13 @@ class Tracker:
         return counts
 
     def counter(self, spark: SparkSession) -> Callable[[], None]:
-        """Give the function with which a task hands its counts so far to
-        the driver, through an accumulator.
-        """
+        """Give the function with which a task hands its counts to the driver, through an accumulator."""
         accumulator = spark.sparkContext.accumulator(_Counts(), _Merge())
         _counters.setdefault(_owner(spark), []).append(lambda: accumulator.value)
         return lambda: accumulator.add(self._take_counts())
 
     def map_in_arrow(self, frame: DataFrame, decode: Decode, schema: StructType) -> DataFrame:
-        """Do as `mapInArrow` does, and bring the counts of the problems
-        that `decode` reports to the driver.
-        """
+        """Do as `mapInArrow` does, and bring the counts of the problems that it meets to the driver."""
         spark = frame.sparkSession
         if is_connect(spark):
             return (
@@ -140,7 +136,7 @@ class Tracker:
         return frame.mapInArrow(decode_and_count, schema)
 
     def _observing(self, frame: DataFrame, decode: Decode, schema: StructType) -> DataFrame:
-        """The counts of each batch travel in an extra row, which is observed and then dropped."""
+        """Decode on Spark Connect. A batch's counts travel in an extra row, which is observed and dropped."""
 
         def decode_and_count(batches: Iterable[Any]) -> Iterator[Any]:
             for batch in decode(batches):

@@ -74,7 +74,7 @@ _SCALARS: dict[Type, st.SearchStrategy[str]] = {
 
 
 def schemas(*, max_depth: int = 3, max_fields: int = 4) -> st.SearchStrategy[Schema]:
-    """Schemas that Pig accepts, with every field named. Tuples and bags nest up to `max_depth` deep."""
+    """Draw schemas that Pig accepts, with every field named. Tuples and bags nest up to `max_depth` deep."""
 
     def fields(depth: int) -> st.SearchStrategy[tuple[Field, ...]]:
         types: st.SearchStrategy[Type] = st.sampled_from(Scalar)
@@ -91,12 +91,12 @@ def schemas(*, max_depth: int = 3, max_fields: int = 4) -> st.SearchStrategy[Sch
 
 
 def records(schema: Schema | str) -> st.SearchStrategy[str]:
-    """One line of JSON that conforms: every member in its place, and values that Pig reads without loss."""
+    """Draw a line of JSON with every member in its place, and values that Pig reads without loss."""
     return _objects(as_schema(schema).fields, "").map(_text)
 
 
 def drifted(schema: Schema | str, *, max_changes: int = 2) -> st.SearchStrategy[Drifted]:
-    """Records with reordered, missing, extra or duplicated members at any depth, and what was done."""
+    """Draw records with reordered, missing, extra or duplicated members at any depth, and what was done."""
     conforming = _objects(as_schema(schema).fields, "")
 
     @st.composite
@@ -200,19 +200,21 @@ def _values(type_: Type, path: str) -> st.SearchStrategy[_Value]:
 
 
 def _objects_in(value: _Value) -> Iterator[_Object]:
-    """The objects that the schema describes, outermost first."""
+    """Yield the objects that the schema describes, outermost first."""
     if isinstance(value, _Object):
         if value.path is not None:
             yield value
         value = [member for _, member in value.members]
-    for item in value if isinstance(value, list) else ():
-        yield from _objects_in(item)
+    if isinstance(value, list):
+        for item in value:
+            yield from _objects_in(item)
 
 
 def _change(draw: st.DrawFn, target: _Object) -> Drift:
     members, path = target.members, target.path or ""
     names = [name for name, _ in members]
-    possible = ["reordered"] * (len(names) > 1) + ["missing", "duplicated"] * bool(names) + ["extra"]
+    fewest_members = {"reordered": 2, "missing": 1, "duplicated": 1, "extra": 0}
+    possible = [kind for kind, fewest in fewest_members.items() if len(names) >= fewest]
     kind = draw(st.sampled_from(possible))
     if kind == "reordered":
         order = draw(st.permutations(range(len(names))))

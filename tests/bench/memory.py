@@ -9,7 +9,7 @@ def memory(folder, megabytes, rounds):
     lines = path.read_bytes()
     inputs = {
         "JSON Lines": (b"", lines, b"", []),
-        "JSON Lines, positional, a third flawed": (b"", lines, b"", ["--mode", "positional"]),
+        "JSON Lines, positional, a third with problems": (b"", lines, b"", ["--mode", "positional"]),
         "an array on one line": (b"[", lines.replace(b"\n", b","), b"{}]", []),
         "one line that is over the limit": (b'{"agent":"', b"x" * len(lines), b'"}\n', []),
     }

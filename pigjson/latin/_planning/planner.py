@@ -157,9 +157,7 @@ class _Planner:
                 waiting += needs_of(step)
 
     def _give_up(self, statement: Statement, error: Message | None) -> None:
-        """Note what can be told about a statement that can't be planned,
-        so that the rest is judged rightly.
-        """
+        """Note what can be told about a statement that can't be planned, so that the rest is judged well."""
         context, syntax = self._context, statement.syntax
         made = [statement.alias(token) for token in statement.made_aliases]
         if isinstance(syntax, tree.Assert):

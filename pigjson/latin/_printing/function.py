@@ -1,6 +1,4 @@
-"""What printing the inside of a function takes, whichever engine it is for: variables, comments and
-arguments.
-"""
+"""The inside of a printed function, for either engine: its variables, comments and arguments."""
 
 from __future__ import annotations
 
@@ -50,7 +48,7 @@ class FunctionText:
     def add(self, code: str) -> None:
         self.lines.append(Line(code, self.place))
 
-    def remark(self, text: str) -> None:
+    def add_comment(self, text: str) -> None:
         self.lines += map(Line, comment(text))
 
     def quote(self, statements: Iterable[Statement]) -> None:
@@ -59,7 +57,7 @@ class FunctionText:
             self.place = statement.place
             if statement not in self._quoted:
                 self._quoted.add(statement)
-                self.remark(statement.text)
+                self.add_comment(statement.text)
 
     @contextmanager
     def undone_on(self, failure: type[Exception]) -> Iterator[None]:

@@ -27,8 +27,10 @@ _NOT_FOR_PARAMETERS = (*dir(builtins), "pig", "pigjson", "pigspark", "row", "ite
 
 
 class ModulePrinter(ABC):
-    """Args:
-    location: The file that the code is going to be. The user's files are then found from there.
+    """Writes a script as a module. A subclass writes the steps for one engine.
+
+    Args:
+        location: The file that the code is going to be. The user's files are then found from there.
     """
 
     #: The annotation of a relation.
@@ -177,7 +179,7 @@ class ModulePrinter(ABC):
         text = self._function_text(body)
         pins = {text.variables[input]: self.pin(input, text) for input in self.outline.used_whole(body)}
         if any(pins.values()):
-            text.remark("These columns, in this order, whatever else is passed in.")
+            text.add_comment("These columns, in this order, whatever else is passed in.")
         for name, code in pins.items():
             if code:
                 text.add(f"{name} = {code}")
@@ -239,9 +241,7 @@ class ModulePrinter(ABC):
         text.add(f"{', '.join(text.variables[step] for step in results)} = {code}")
 
     def _macro_call(self, body: Body, caller: FunctionText) -> str:
-        """Define a macro's function, unless an earlier use has given
-        the very same one, and write its call.
-        """
+        """Write a macro's call, and its function too unless an earlier use has given the same one."""
         macro, text = body.calls[-1], self._function_text(body)
         self._write_steps(body, text)
         key = macro.name, "\n".join(line.text for line in self._definition("", body, text))
@@ -275,7 +275,9 @@ class ModulePrinter(ABC):
 
     def _parameter(self, argument: Argument, name: str) -> str:
         value = self.script.parameters.filled(argument.value or "")
-        annotation = "str" if not argument.is_number else "float" if "." in value else "int"
+        annotation = "str"
+        if argument.is_number:
+            annotation = "float" if "." in value else "int"
         if argument.value is None or argument.is_of_macro:
             return f"{name}: {annotation}"
         return f"{name}: {annotation} = {value if argument.is_number else string(value)}"
@@ -327,14 +329,14 @@ class _MainPrinter:
                 if not isinstance(statement.syntax, tree.DefineMacro):
                     self._text.quote([statement])
                 if statement in makers:
-                    self._text.remark("Not translated: no output uses it.")
+                    self._text.add_comment("Not translated: no output uses it.")
             for action in actions:
                 self._action(action)
 
     def _action(self, action: Action) -> None:
         module, text = self._module, self._text
         if isinstance(action, Skip):
-            text.remark(f"Not translated: {action.why}.")
+            text.add_comment(f"Not translated: {action.why}.")
         elif isinstance(action, Read) and action.step:
             name = text.names.new(module.alias(action.step), "_rows")
             text.add(f"{name} = {module.action(action, '', text)}")

@@ -1,6 +1,4 @@
-"""Shares a script's steps out among functions: one for each output, for what outputs share, and for each
-macro.
-"""
+"""Shares a script's steps out among functions: for each output, shared relation and macro."""
 
 from __future__ import annotations
 

@@ -316,9 +316,7 @@ class ExpressionPrinter:
         return name is not None and is_python_name(name) and not self._text.macro_argument_for(name)
 
     def _new_name(self, item: Item, rows: Rows) -> str | None:
-        """Give the name that an item has to be given, if it has one
-        field and that isn't called so already.
-        """
+        """Give the name that an item of one field needs, unless it is called that already."""
         if item.is_flattened:
             return (
                 item.declared[0].name

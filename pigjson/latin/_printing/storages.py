@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import attrs
 
 from pigjson._loading.loaders import ElephantBirdLoader
@@ -75,5 +77,7 @@ def storage_code(storage: Loader | Storer, declared: Fields = None) -> str:
     given = [(getattr(storage, each.name), each.default) for each in attrs.fields(class_) if not each.kw_only]
     while given and given[-1][0] == given[-1][1]:
         given.pop()
-    arguments = [part for value, _ in given for part in (value if isinstance(value, tuple) else [value])]
+    arguments: list[Any] = []
+    for value, _ in given:
+        arguments += value if isinstance(value, tuple) else [value]
     return call(type(storage).__name__, *map(literal, arguments), schema=schema_code(declared))

@@ -23,9 +23,7 @@ _STUB_SIGNATURES: dict[CodeKind, str] = {
 
 
 def declare_functions(module: ModulePrinter) -> Declared:
-    """Give the code for each piece of the user's, and for each built-in function that DEFINE has given
-    arguments.
-    """
+    """Declare the user's code, and each built-in function that DEFINE has given arguments."""
     declared: dict[UserCode | Defined, str] = dict(_declare_user_code(module).items())
     for value in expressions_under(value for step in module.outline.steps for value in step.expressions):
         if not isinstance(value, Call) or not value.options:

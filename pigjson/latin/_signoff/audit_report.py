@@ -8,7 +8,7 @@ from typing import Literal
 import attrs
 
 from pigjson._auditing import prose
-from pigjson._auditing.findings import is_clean
+from pigjson._auditing.findings import FieldReport, is_clean
 from pigjson._auditing.run import Report
 from pigjson._errors import counted, printable, shorten
 from pigjson.latin._signoff import html
@@ -35,6 +35,10 @@ class AuditedLoad(Entry):
     #: The paths of the fields that Pig fills wrongly.
     _misread: list[str] = attrs.Factory(list)
     _note: str = ""
+
+    @property
+    def _fields(self) -> list[FieldReport]:
+        return self.report.fields if self.report else []
 
     @property
     def _has_findings(self) -> bool:
@@ -185,20 +189,17 @@ class AuditReport(Entry):
         parts = [wrapped(f"== {load._title}"), *map(wrapped, self._notes_on(load))]
         if load.report:
             parts.append(prose.as_brief_text(load.report, self._fields_that_matter(load)))
-        return "\n\n".join([*parts, *(wrapped(f"Take care: {remark}") for remark in load.read_by_position)])
+        return "\n\n".join([*parts, *(wrapped(f"Take care: {note}") for note in load.read_by_position)])
 
     def _sections(self, prefix: str = "") -> list[html.Section]:
-        rows = [
-            [output._name, output._status, output._sentence.removeprefix(f"{output._name} ")]
-            for output in self.outputs
-        ]
+        rows = [[output._status, output._sentence] for output in self.outputs]
         status = html.worst(output._status for output in self.outputs)
         sections = [
             html.Section(
                 f"The outputs of {self.script}",
                 status,
                 [self._unused_fields],
-                [html.Table(["Output", "Verdict", "It"], rows)],
+                [html.Table(["Verdict", "Output"], rows)],
             )
         ]
         for load in self.loads:
@@ -214,7 +215,7 @@ class AuditReport(Entry):
                         for value in (each.pig, each.named)
                     ),
                 ]
-                for field in (load.report.fields if load.report else [])
+                for field in load._fields
                 for each in field.examples[:2]
                 if field.path in paths
             ]

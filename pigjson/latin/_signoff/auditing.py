@@ -44,8 +44,10 @@ def audit_script(path: str, options: Options, impact: bool, jobs: int) -> AuditR
 
 
 def audit_planned(script: Script, known: dict[Store, AuditedOutput], jobs: int) -> AuditReport:
-    """Args:
-    known: The verdict on each STORE of earlier scripts. Those of this script are added.
+    """Audit a planned script.
+
+    Args:
+        known: The verdict on each STORE of earlier scripts. Those of this script are added.
     """
     used = set(script.used_steps())
     loads = {
@@ -59,13 +61,13 @@ def audit_planned(script: Script, known: dict[Store, AuditedOutput], jobs: int) 
                 known[action] = outputs[-1]
     is_any_audited = any(load.status == "audited" for load in loads.values())
     has_doubt = any(load._has_findings or load._is_unchecked for load in loads.values())
-    obstacles = [str(error) for error in sorted({*script.errors, *script.missing})]
+    errors = [str(error) for error in sorted({*script.errors, *script.missing})]
     is_tainted = any(output.tainted for output in outputs)
     return AuditReport(
         script.path,
         is_any_audited and not (has_doubt or is_tainted),
         list(loads.values()),
-        obstacles,
+        errors,
         outputs,
     )
 
@@ -91,9 +93,8 @@ def _trace(
             through += [name for feeder in feeders for name in feeder.through]
             is_sure &= not load._is_unchecked and all(feeder.tainted is not None for feeder in feeders)
     path = None if isinstance(output, Dump) or output.path is None else script.text_of(output.path)
-    return AuditedOutput(
-        output.alias, path, True if through else False if is_sure else None, list(dict.fromkeys(through))
-    )
+    is_tainted = bool(through) if through or is_sure else None
+    return AuditedOutput(output.alias, path, is_tainted, list(dict.fromkeys(through)))
 
 
 def _reaches(path: str, load: Load, used: Usage) -> bool:
@@ -180,8 +181,9 @@ def _audit_load(read: Read, script: Script, is_used: bool, jobs: int) -> Audited
 
 
 def _fed_load(load: Load, script: Script, skipped: AuditedLoad) -> AuditedLoad:
-    """JSON that is still to be stored is sure to be read rightly only if it is going to have the loader's
-    names.
+    """Judge a LOAD of JSON that is still to be stored.
+
+    It is sure to be read rightly only if it is going to have the loader's names.
     """
     assert isinstance(load.loader, JsonInput)
     own = [path for path, _ in walk(load.loader.own_fields)]
@@ -211,7 +213,7 @@ def _with_impact(report: AuditReport, script: Script, jobs: int) -> AuditReport:
     renames = {
         f"{load.alias}.{field.path}": load.report.keys[field.path]
         for load in report.loads
-        for field in (load.report.fields if load.report else [])
+        for field in load._fields
         if load.report and field.path in load.report.keys and not _is_a_guess(field)
     }
     with tempfile.TemporaryDirectory(prefix="pigjson-") as folder:

@@ -112,7 +112,9 @@ def match_any_order(
     }
 
     def suspects(side: Records) -> Iterator[Record]:
-        for batch in side.batches() if differing else ():
+        if not differing:
+            return
+        for batch in side.batches():
             pairs = zip(batch.records(), _hashes(batch.folder, batch.texts), strict=True)
             yield from (record for record, code in pairs if code % _BUCKETS in differing)
 
@@ -263,9 +265,7 @@ def _by_key(
 
 
 def _without_key(match: Match, layout: Layout, budget: Budget) -> Counter[str]:
-    """With nothing to pair records by, count in each column the values that both sides have and the other
-    lacks.
-    """
+    """Count the values that differ in each column, where there is no key to pair the records by."""
     values = (
         ((name, form.text, tuple(float(f"{number:.9g}") for number in form.numbers)), side)
         for side, records in ((-1, match.left), (1, match.right))

@@ -56,9 +56,7 @@ def _fields(freedom: Freedom, fields: Sequence[Field] | None) -> list[Freedom]:
 
 
 class Freedoms:
-    """Knows the freedom of each relation's rows, in some scripts that are given in the order in which they
-    run.
-    """
+    """Knows the freedom of each relation's rows. The scripts are given in their running order."""
 
     def __init__(self, scripts: Sequence[Script]) -> None:
         self._feeders = {load: stores for script in scripts for load, stores in script.feeders.items()}
@@ -73,9 +71,7 @@ class Freedoms:
         return self._rows[step]
 
     def upstream(self, output: Step) -> list[tuple[Step, Iterable[Expression]]]:
-        """List the steps that can change an output, in earlier scripts too, each with its expressions that
-        can.
-        """
+        """List the steps and expressions that can change an output, in earlier scripts too."""
         found: list[tuple[Step, Iterable[Expression]]] = []
         waiting, seen = [output], {output}
         while waiting:

@@ -52,9 +52,7 @@ class Drawing(NamedTuple):
 
 
 def draw(jobs: Sequence[Job], feeds: Sequence[tuple[str, str, str]]) -> list[Drawing]:
-    """Give a drawing for each set of jobs that feed each other, so
-    that a printed page can end between two.
-    """
+    """Give a drawing for each set of jobs that feed each other. A printed page can end between two."""
     families = {job.name: {job.name} for job in jobs}
     for source, target, _ in feeds:
         if families[source] is not families[target]:

@@ -50,8 +50,10 @@ def page(
     sections: Sequence[Section],
     command: str,
 ) -> str:
-    """Args:
-    feeds: Each is the job that stores, the job that loads, and the path.
+    """Write a report as a page.
+
+    Args:
+        feeds: Each is the job that stores, the job that loads, and the path.
     """
     import jinja2  # only a page needs it
 

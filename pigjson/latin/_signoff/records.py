@@ -102,8 +102,8 @@ class Records:
 
 def _lines(file: File | Stream) -> Iterator[tuple[Sequence[bytes], Sequence[int]]]:
     for block in Input(file, layout="lines", like_pig=True).blocks():
-        if block.fault:
-            raise InputError(f"{block.source}:{block.lines[0]}: {block.fault.message}")
+        if block.problem:
+            raise InputError(f"{block.source}:{block.lines[0]}: {block.problem.message}")
         yield [record.removesuffix(b"\n") for record in block.records], block.lines
 
 

@@ -27,13 +27,15 @@ from pigjson.latin._syntax.places import Message, Place, ScriptError
 _NOT_THE_SCRIPTS_FAULT = (NO_VALUE, NO_SCHEMA, NO_EXTRA)
 _OTHER_ERROR = "an error in the script"
 
+Readiness = Literal["ready", "needs_code", "refused"]
+
 
 @attrs.frozen
 class SurveyedScript(Entry):
     """One script. docs/signoff.md defines each attribute."""
 
     path: str
-    verdict: Literal["ready", "needs_code", "refused"]
+    verdict: Readiness
     blockers: list[str]
     messages: list[str]
     unchecked: list[str]
@@ -45,10 +47,10 @@ class SurveyedScript(Entry):
 
 
 def _line_for(script: SurveyedScript) -> str:
-    remark = ", ".join(script.blockers)
-    if script.unchecked and not remark:
-        remark = "(only partly checked, for lack of a value or a schema)"
-    return f"{script.verdict:<10}  {script.path}  {remark}".rstrip()
+    note = ", ".join(script.blockers)
+    if script.unchecked and not note:
+        note = "(only partly checked, for lack of a value or a schema)"
+    return f"{script.verdict:<10}  {script.path}  {note}".rstrip()
 
 
 @attrs.frozen
@@ -211,11 +213,17 @@ def _planned(path: str, options: Options) -> Script:
         )
 
 
+def _verdict(errors: list[Message], missing: list[Message]) -> Readiness:
+    if errors:
+        return "refused"
+    return "needs_code" if missing else "ready"
+
+
 def _surveyed(name: str, script: Script, audit: AuditReport | None) -> SurveyedScript:
     errors = [error for error in script.errors if error.cause not in _NOT_THE_SCRIPTS_FAULT]
     return SurveyedScript(
         name,
-        "refused" if errors else "needs_code" if script.missing else "ready",
+        _verdict(errors, script.missing),
         list(dict.fromkeys(each.cause or _OTHER_ERROR for each in (*errors, *script.missing))),
         [str(each) for each in (*errors, *script.missing)],
         [str(error) for error in script.errors if error not in errors],

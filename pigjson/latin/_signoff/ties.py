@@ -167,9 +167,7 @@ def _nested_bounds(select: nodes.Select, later: Sequence[Step], output: Step) ->
 
 
 def _first_rows(count: int, keys: Sequence[int], takes_ties: bool) -> Function:
-    """Make the LIMIT of a sorted bag that takes all the rows that are tied for its last places, or none of
-    them.
-    """
+    """Make a LIMIT of a sorted bag that takes all the rows tied for its last places, or none of them."""
 
     def first_rows(bag: Bag) -> Bag:
         rows: Bag = []
@@ -203,9 +201,7 @@ def key_columns(output: Step, group: nodes.Group) -> list[int] | None:
 
 
 def pairing_columns(output: Step) -> list[int]:
-    """Give the columns by which an output's records go together: the keys of the last GROUP that it has them
-    of.
-    """
+    """Give the columns that pair an output's records: the keys of the last GROUP that it shows."""
     for position in range(len(output.fields or ())):
         found: tuple[Step, Path] | None = output, (position,)
         while found:

@@ -183,7 +183,9 @@ def _parsed(text: str) -> Value:
 
 
 def _together(pieces: list[Value]) -> Value:
-    return pieces[0] if len(pieces) == 1 else Node("text", tuple(pieces)) if pieces else ""
+    if not pieces:
+        return ""
+    return pieces[0] if len(pieces) == 1 else Node("text", tuple(pieces))
 
 
 def _container(opener: str, parts: list[list[Value]]) -> Node:

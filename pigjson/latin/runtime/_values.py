@@ -46,8 +46,9 @@ def cast_untyped(value: Any, type: str) -> Any:
 
 
 def udf(function: Callable[..., Any], *arguments: str, returns: str | None = None) -> Callable[..., Any]:
-    """Wrap a UDF. A class is made with the `arguments` of its DEFINE, and a function gets them before its
-    own.
+    """Wrap a UDF.
+
+    A class is made with the `arguments` of its DEFINE, and a function gets them before its own.
     """
     call = function(*arguments) if isinstance(function, type) else partial(function, *arguments)
     type_ = _type_of(returns) if returns else None

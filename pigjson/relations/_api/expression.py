@@ -145,9 +145,9 @@ class Expr(Unbound):
 
     def is_in(self, *choices: Value | list[Literal] | set[Literal]) -> Expr:
         """IN: whether the value equals one of the choices, which may also be given as one list or set."""
-        flat = [
-            each for choice in choices for each in (choice if isinstance(choice, list | set) else [choice])
-        ]
+        flat: list[Value] = []
+        for choice in choices:
+            flat += choice if isinstance(choice, list | set) else [choice]
         return _Operation("in", self, *flat) if flat else lit(False)
 
     def matches(self, pattern: Value) -> Expr:
@@ -351,13 +351,9 @@ def items_in(
         else:
             items.append(_item(scope, column if isinstance(column, Flattened) else as_column(column), None))
     for name, value in named.items():
-        given = (
-            value
-            if isinstance(value, Flattened)
-            else col(value)
-            if isinstance(value, str)
-            else as_value(value)
-        )
+        given = col(value) if isinstance(value, str) else value
+        if not isinstance(given, Flattened):
+            given = as_value(given)
         items.append(_item(scope, given, name))
     return items
 

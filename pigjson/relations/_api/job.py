@@ -147,8 +147,9 @@ class Job:
         )
 
     def remove(self, path: Path) -> None:
-        """rmf: hide a path from later loads, and let a later `store`
-        replace it once the new output is whole.
+        """rmf: hide a path from later loads, and let a later `store` replace it.
+
+        Nothing is deleted until the new output is whole.
         """
         self._catalog.paths.remove(fspath(path))
 

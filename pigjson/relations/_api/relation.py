@@ -277,9 +277,7 @@ class Grouped:
         return Relation(steps.select(group, [*items, *items_in(GroupScope(group, keys), columns, named)]))
 
     def collect(self, name: str) -> Relation:
-        """Give a row for each group, as Pig's GROUP does: `group`, which
-        is the key, and a bag called `name`.
-        """
+        """Give a row for each group, as Pig's GROUP does: the key as `group`, and a bag called `name`."""
         return Relation(steps.group([self._side(name)]))
 
     def required(self) -> Grouped:
@@ -295,9 +293,7 @@ class Grouped:
 
 
 def cogroup(**inputs: Grouped) -> Relation:
-    """COGROUP: give a row for each key, with `group` and then a bag for each input, under the argument's
-    name.
-    """
+    """COGROUP: give a row for each key, with `group` and a bag for each input, named as its argument."""
     if not inputs or not all(isinstance(each, Grouped) for each in inputs.values()):
         raise PlanError(
             'cogroup takes grouped relations by name, as in cogroup(users=users.group_by("id"), ...)'

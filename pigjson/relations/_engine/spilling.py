@@ -76,8 +76,9 @@ class Budget:
 
     @contextmanager
     def draining(self, holder: Holder) -> Iterator[None]:
-        """While a holder hands its rows on it can't spill, so first it
-        leaves room for those who take them.
+        """Let a holder hand its rows on.
+
+        It can't spill meanwhile, so it first leaves room for those who take them.
         """
         if self._held.get(holder, 0) + sum(self._draining.values()) > self.limit // 2:
             self._spill(holder)
@@ -222,7 +223,10 @@ class Sorter(Holder):
                 runs, self._runs = self._runs, []
                 for start in range(0, len(runs), _MOST_RUNS_MERGED):
                     self.add_run(self._merged(runs[start : start + _MOST_RUNS_MERGED]), self._items_per_piece)
-            yield from self._merged(self._runs, self._sorted_table()) if self._runs else self._sorted_table()
+            chunks = self._sorted_table()
+            if self._runs:
+                chunks = self._merged(self._runs, chunks)
+            yield from chunks
         self._file.close()
 
 

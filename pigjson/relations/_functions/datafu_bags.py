@@ -105,7 +105,9 @@ def _like_its_bags(call: Call) -> Call:
 
 @function("bag bag* -> bag", package=_BAGS, refine=_like_its_bags, may_stray=True)
 def BagConcat(*bags: Bag) -> Bag:
-    return [row for bag in (bags if len(bags) > 1 else [inner for (inner,) in bags[0]]) for row in bag]
+    if len(bags) == 1:  # a bag of bags
+        bags = tuple(inner for (inner,) in bags[0])
+    return [row for bag in bags for row in bag]
 
 
 @function("bag tuple -> bag", package=_BAGS, refine=like_first_argument, may_stray=True)

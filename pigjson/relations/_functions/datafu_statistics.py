@@ -90,8 +90,9 @@ def _even_steps(quantiles: list[float]) -> int:
 
 
 def _weighted_sample(values: list[float], count: int) -> list[tuple[float, int]]:
-    """Thin values out as Munro and Paterson do: two full buffers of one weight become one of twice the
-    weight.
+    """Thin values out as Munro and Paterson do.
+
+    Two full buffers of one weight become one of twice the weight.
     """
     levels = 2
     while (levels - 2) * 2 ** (levels - 2) + 0.5 <= _MOST_VALUES / (count - 1):

@@ -49,8 +49,7 @@ class Function:
     refine: Callable[[Call], Call] | None = None
     #: Whether the Python is called with nulls. Otherwise a null argument makes the result null.
     takes_null: bool = False
-    #: Whether two calls with the same arguments can differ: by chance, by the clock, or by state that it
-    #: keeps.
+    #: Whether two calls with the same arguments can differ: by chance, by the clock, or by its state.
     varies: bool = False
     #: Whether that is by chance or the clock, so that no two runs can be compared.
     is_chance: bool = False
@@ -86,10 +85,9 @@ class Function:
 
 
 #: A template of PySpark, or what gives one for a call; None where Spark has no way to do that call.
-#: `{0}` is the first argument as a Column, `{0.atom}` the same for use beside an operator, `{0.name}` its
-#: bare
-#: name if it has one, and `{0.raw}` its Python value if it is a constant. `{0.values}` is the array of the
-#: first field in a bag. `{all}` is all the arguments, and `{rest}` all but the first.
+#: `{0}` is the first argument as a Column, and `{0.atom}` the same for use beside an operator. `{0.name}` is
+#: its bare name if it has one, and `{0.raw}` its Python value if it is a constant. `{0.values}` is the array
+#: of the first field in a bag. `{all}` is all the arguments, and `{rest}` all but the first.
 #: `pig` is `pigjson.spark.pig`.
 SparkForm = str | Callable[["Call"], str | None]
 

@@ -515,7 +515,8 @@ def _nodes_in(holder: Any) -> Iterator[Any]:
         return
     for attribute in attrs.fields(type(holder)):
         held = getattr(holder, attribute.name)
-        for part in held if isinstance(held, tuple) else [held]:
+        parts = held if isinstance(held, tuple) else [held]
+        for part in parts:
             if isinstance(part, _Value | _Rows):
                 yield part
             elif isinstance(part, _HOLDERS):

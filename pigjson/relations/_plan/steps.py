@@ -255,9 +255,7 @@ def _aligned(input: Step, number: int, columns: Sequence[_UnionColumn], fields: 
 
 
 def with_dimensions(input: Step, dimensions: Sequence[Call]) -> nodes.Select:
-    """The first half of CUBE: repeat each row for each combination,
-    with the dimensions in front of the rest.
-    """
+    """Repeat each row for each combination, with the dimensions in front. This is half of CUBE."""
     columns = [argument for each in dimensions for argument in each.arguments]
     positions = [column.position for column in columns if isinstance(column, nodes.Column)]
     if input.fields is None or len(set(positions)) < len(columns):

@@ -54,8 +54,9 @@ def usages(outputs: Sequence[Step], *, keeps_items: bool = False) -> dict[Step, 
 
 
 def influences(outputs: Sequence[Step]) -> dict[Step, Usage]:
-    """Map each step to the parts of its rows that can change the outputs: as values, or through a filter, key
-    or order.
+    """Map each step to the parts of its rows that can change the outputs.
+
+    They may do so as values, or through a filter, key or order.
     """
     used: dict[Step, Usage] = dict.fromkeys(outputs, EVERYTHING)
     for step in reversed(in_order(outputs)):

@@ -101,9 +101,7 @@ def rebuilt(
 
 
 def outermost(values: Iterable[Expression], is_wanted: Callable[[Expression], object]) -> list[Expression]:
-    """List the largest wanted parts of some expressions, among those
-    that are about the same row as they are.
-    """
+    """List the largest wanted parts of some expressions, among those about the same row."""
     found: list[Expression] = []
     seen: set[tuple[Expression, int]] = set()
 
@@ -129,9 +127,7 @@ def outermost(values: Iterable[Expression], is_wanted: Callable[[Expression], ob
 
 
 def shared_in(values: Sequence[Expression]) -> set[Expression]:
-    """Give the parts of some expressions that are used more than once, whatever casts Pig has put around
-    them.
-    """
+    """Give the parts of some expressions that are used more than once, whatever their casts."""
     written = [value for value in expressions_under(values) if uncast(value) is value]
     uses = Counter(map(uncast, (*values, *(part for value in written for part in value.parts))))
     return {value for value, count in uses.items() if count > 1}

@@ -76,7 +76,8 @@ class TypedLoader(FileLoader):
 
         def checked_rows(file: File) -> Iterator[Tuple]:
             with naming_failures(file, type(self).__name__):
-                yield from rows_of(file) if file.size() != 0 else ()
+                if file.size() != 0:
+                    yield from rows_of(file)
 
         return lambda file: map(conform, in_batches(checked_rows(file)))
 
@@ -113,9 +114,7 @@ def conformer(own: Fields, wanted: Fields) -> Callable[[Bag], Bag]:
 
 
 def stored_schema_of(input: StoredFiles) -> Fields:
-    """Give the fields in the `.pig_schema` that is beside the input,
-    or that the job is going to put there.
-    """
+    """Give the fields in the `.pig_schema` that is beside the input, or that the job will put there."""
     if input.pending:
         storer, fields = input.pending
         stored = storer.stored_fields(fields)

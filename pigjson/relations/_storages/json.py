@@ -60,8 +60,9 @@ class JsonInput(Loader):
 
     @property
     def may_stray(self) -> bool:
-        """Pig's loader leaves the values of a typed map as text, and
-        Elephant Bird's nests maps in its own.
+        """Whether it gives values that aren't what their type says.
+
+        Pig's loader leaves the values of a typed map as text, and Elephant Bird's nests maps in its own.
         """
         if isinstance(self.loader, ElephantBirdLoader):
             return self.loader.nested

@@ -65,7 +65,8 @@ class ParquetLoader(TypedLoader):
                 for batch in parquet.ParquetFile(stream).iter_batches(ROWS_PER_BATCH):
                     names = [name for name in batch.schema.names if name in types]
                     columns = [_python_values(batch[name], types[name]) for name in names]
-                    for values in zip(*columns, strict=True) if columns else [()] * len(batch):
+                    rows = zip(*columns, strict=True) if columns else [()] * len(batch)
+                    for values in rows:
                         yield _to_pig(dict(zip(names, values, strict=True)), row_type)
 
         return rows_of

@@ -99,9 +99,7 @@ class Paths:
         self._replaceable: dict[RealPath, str] = {}
 
     def follow(self, earlier: Paths) -> None:
-        """Read what an earlier job has stored under `output_dir`, instead of what is at the script's own
-        paths.
-        """
+        """Read what an earlier job has stored under `output_dir`, not what is at the script's own paths."""
         self._earlier = [each for each in (*earlier._earlier, *earlier._outputs) if each.real != each.home]
 
     def mapped(self, path: str) -> str:

@@ -90,17 +90,15 @@ class LineLoader(FileLoader):
 
 
 def lines_in(block: Block) -> list[bytes]:
-    if block.fault:
-        raise InputError(f"{block.source}: {block.fault.message}")
+    if block.problem:
+        raise InputError(f"{block.source}: {block.problem.message}")
     if block.records[:1] and block.records[0].startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         warn_once("UTF-16", f"{block.source} looks like UTF-16, which Pig garbles; save it as UTF-8")
     return [record.removesuffix(b"\n") for record in block.records]
 
 
 def cell_caster(fields: Fields, needed: Usage = None) -> Callable[[Bag], Bag]:
-    """Give the function that pads or cuts rows of cells to the fields,
-    and casts the columns that are needed.
-    """
+    """Give the function that fits rows of cells to the fields, and casts the needed columns."""
     if fields is None:
         return lambda rows: rows
     width = len(fields)
@@ -195,6 +193,7 @@ class PigStorage(LineLoader, LineStorer):
                 raise UsageError(f"PigStorage has no option {word}")
 
     def has_option(self, name: str) -> bool:
+        """Whether the options have this one, given in lower case and without its dash."""
         return name in (word.lstrip("-") for word in self.options.lower().split())
 
     @property
@@ -278,7 +277,9 @@ def _texts(column: Tuple) -> Sequence[str] | None:
         return None
     if kinds == {str}:
         return [text or "" for text in column]
-    write: Callable[[Any], str] = (
-        str if kinds == {int} else format_double if kinds == {float} else storage_text
-    )
+    write: Callable[[Any], str] = storage_text
+    if kinds == {int}:
+        write = str
+    elif kinds == {float}:
+        write = format_double
     return ["" if value is None else write(value) for value in column]

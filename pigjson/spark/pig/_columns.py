@@ -76,8 +76,7 @@ def parse(text: Column, type: str, source: Literal["chararray", "bytearray", "js
 
     Args:
         source: What the text is to Pig, which has slightly different rules for each. Text that doesn't
-            convert
-            gives null, except that a number from JSON has to fit.
+            convert gives null, except that a number from JSON has to fit.
     """
     text = text.cast("string")
     if type == "boolean":
@@ -123,11 +122,13 @@ def SUBSTRING(text: Column, start: Column, end: Column) -> Column:
 
 
 def INDEXOF(text: Column, wanted: Column) -> Column:
+    """Find the first place of `wanted`, in UTF-16 units from 0. It is -1 if there is none."""
     position = F.position(wanted, text)
     return choose(position == 0, F.lit(-1), otherwise=length(F.left(text, position - 1)))
 
 
 def LAST_INDEX_OF(text: Column, wanted: Column) -> Column:
+    """Find the last place of `wanted`, in UTF-16 units from 0. It is -1 if there is none."""
     from_end = INDEXOF(F.reverse(text), F.reverse(wanted))
     return F.when(from_end < 0, -1).otherwise(length(text) - from_end - length(wanted))
 
@@ -138,6 +139,7 @@ def REGEX_EXTRACT(text: Column, pattern: str, group: int) -> Column:
 
 
 def REGEX_EXTRACT_ALL(text: Column, pattern: str, groups: int) -> Column:
+    """Give an array of a pattern's groups, or null unless it matches the whole text."""
     whole = rf"\A(?:{pattern})\z"
     return F.when(
         text.rlike(whole), F.array(*(F.regexp_extract(text, whole, at + 1) for at in range(groups)))
@@ -159,6 +161,7 @@ def FLOOR(number: Column) -> Column:
 
 
 def CEIL(number: Column) -> Column:
+    """Round up to a double, where Spark's `ceil` gives a long."""
     return -FLOOR(-number)
 
 

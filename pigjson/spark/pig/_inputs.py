@@ -98,9 +98,7 @@ def are_simple(fields: Fields) -> bool:
 def _by_spark(
     spark: SparkSession, loader: TypedLoader, files: list[File], fields: Fields
 ) -> DataFrame | None:
-    """Read Avro or Parquet with Spark's own source, if that is there
-    and gives just what Pig's loader does.
-    """
+    """Read Avro or Parquet with Spark's own source, if it is there and gives what Pig's loader does."""
     if not (files and fields and are_simple(fields) and all(map(is_readable, files))):
         return None
     own = loader.own_fields(StoredFiles("", files)) or ()

@@ -139,8 +139,9 @@ class Job:
             write(frame, fields, packed, storer, output, ending_for(compression))
 
     def remove(self, path: Path) -> None:
-        """rmf: hide a path from later loads, and let a later `store`
-        replace it once the new output is whole.
+        """rmf: hide a path from later loads, and let a later `store` replace it.
+
+        Nothing is deleted until the new output is whole.
         """
         self._paths.remove(fspath(path))
 

@@ -94,9 +94,7 @@ def _lines(frame: DataFrame, fields: Fields, is_packed: bool, storer: LineStorer
 
 
 def _written_by_spark(frame: DataFrame, fields: Fields, storer: Storer, url: str) -> bool:
-    """Write Avro or Parquet with Spark's own source, if that is there
-    and writes just what Pig's storer does.
-    """
+    """Write Avro or Parquet with Spark's own source, if it is there and writes what Pig's storer does."""
     if not (fields and are_simple(fields) and isinstance(storer, AnyAvroStorage | ParquetStorer)):
         return False
     columns = columns_for(frame, fields, is_packed=False)

@@ -1,6 +1,4 @@
-"""What Spark can't do exactly is done by the local engine, in an Arrow
-UDF on just the columns that it needs.
-"""
+"""The local engine in an Arrow UDF, on just the columns that it needs, for what Spark can't do."""
 
 from __future__ import annotations
 

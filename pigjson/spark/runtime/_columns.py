@@ -21,22 +21,25 @@ def when(condition: Column, then: Column, otherwise: Column) -> Column:
 
 
 def divide(left: Column, right: Column, type: str) -> Column:
-    """Keeps the type, where Spark's `/` gives a double. Whole numbers truncate, and by zero it is null."""
+    """Divide, keeping the type. Whole numbers truncate, and by zero it is null."""
     quotient = F.call_function("div", left, right) if type in ("int", "long") else F.try_divide(left, right)
     return quotient.cast(type)
 
 
 def compare_doubles(left: Column, comparison: str, right: Column) -> Column:
-    """To Spark NaN equals itself and exceeds all else. To Java it is only ever unequal."""
+    """Compare as Java does, where NaN is only ever unequal. To Spark it exceeds all else."""
     has_nan = (F.isnan(left) & right.isNotNull()) | (F.isnan(right) & left.isNotNull())
     return F.when(has_nan, comparison == "!=").otherwise(_COMPARISONS[comparison](left, right))
 
 
 def least_double(column: Column) -> Column:
-    """MIN, in which NaN wins."""
+    """Aggregate the least double. NaN wins."""
     return F.when(F.isnan(F.max(column)), F.max(column)).otherwise(F.min(column))
 
 
 def flatten(bag: Column) -> Column:
-    """An empty bag drops the row, but a null one keeps it. Alias the result with a name for each field."""
+    """Give a row for each tuple of a bag. Alias the result with a name for each field.
+
+    An empty bag drops the row, but a null one keeps it.
+    """
     return F.inline(F.coalesce(bag, F.array(F.lit(None))))

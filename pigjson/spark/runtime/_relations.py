@@ -73,7 +73,7 @@ class Relation:
         return self._binary(row=pickle.dumps, **columns), order
 
     def __iter__(self) -> Iterator[Any]:
-        """Brings the rows to the driver, a partition at a time."""
+        """Bring the rows to the driver, a partition at a time."""
         return (pickle.loads(row) for (row,) in self._binary(row=pickle.dumps).toLocalIterator())
 
     def to_frame(self, schema: str) -> DataFrame:
@@ -135,7 +135,7 @@ def _key_of(of_row: OfRow) -> OfRow:
 
 
 def rows(frame: DataFrame, schema: str) -> Relation:
-    """A DataFrame's rows, for what only Python can do to them."""
+    """Give a DataFrame's rows, for what only Python can do to them."""
     type_ = TupleType(parse_schema(schema).fields)
 
     def read(batches: Batches) -> Iterator[Any]:
@@ -146,7 +146,7 @@ def rows(frame: DataFrame, schema: str) -> Relation:
 
 
 def _as_pig(value: Any, type_: Type) -> Any:
-    """Arrow gives a struct as a dict, and doesn't mark a float as narrow."""
+    """Convert a value from Arrow, which gives a struct as a dict and doesn't mark a float as narrow."""
     if value is None:
         return None
     if isinstance(type_, TupleType):
@@ -161,7 +161,7 @@ def _as_pig(value: Any, type_: Type) -> Any:
 def _by_key(
     inputs: Sequence[Keyed], finish: Callable[[Iterator[tuple[int, Any]]], Iterable[Any]]
 ) -> Relation:
-    """`finish` gets the rows of one key, each with the number of its input."""
+    """Gather rows by key. `finish` gets those of one key, each with the number of its input."""
     frames = [
         each.relation._binary(key=_key_of(each.key), row=pickle.dumps).withColumn("input", F.lit(at))
         for at, each in enumerate(inputs)
@@ -209,7 +209,8 @@ def join(*inputs: Keyed, names: str | None = None) -> Relation:
         for at, each in enumerate(inputs)
     ]
     nulls = [each.nulls for each in inputs]
-    how = ("full" if nulls[-1] else "right") if nulls[0] else "left" if nulls[-1] else "inner"
+    kinds = {(False, False): "inner", (False, True): "left", (True, False): "right", (True, True): "full"}
+    how = kinds[bool(nulls[0]), bool(nulls[-1])]
     return _side_by_side(
         reduce(lambda left, right: left.join(right, "key", how), frames).drop("key"), nulls, names
     )

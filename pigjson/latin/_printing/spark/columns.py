@@ -178,7 +178,7 @@ def is_its_own_key(shape: Shape, is_for_order: bool) -> bool:
 
 def note_difference(text: FunctionText, difference: str) -> None:
     """Say, once in a function, where a plain job's result may not be Pig's."""
-    remark = f"Differs from Pig: {difference}."
-    if not any(line.text == f"# {remark}" and line.place == text.place for line in text.lines[-20:]):
-        text.remark(remark)
+    note = f"Differs from Pig: {difference}."
+    if not any(line.text == f"# {note}" and line.place == text.place for line in text.lines[-20:]):
+        text.add_comment(note)
         text.lines[-1] = text.lines[-1]._replace(place=text.place)

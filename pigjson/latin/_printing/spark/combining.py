@@ -66,9 +66,10 @@ def packed(frame: Frame, fields: Fields, target: Target) -> Frame:
 def side_by_side(
     step: nodes.Join | nodes.Cross, frames: list[Frame], text: FunctionText, target: Target, are_related: bool
 ) -> Frame:
-    """Args:
-    are_related: Whether the inputs come from one DataFrame, so that Spark can't tell their columns apart by
-        it.
+    """Put the rows of several inputs side by side, as JOIN and CROSS do.
+
+    Args:
+        are_related: Whether the inputs come from one DataFrame, so that Spark can't tell their columns apart.
     """
     if step.fields and all(isinstance(frame.shape, Struct) for frame in frames):
         names = iter(spark_names(step.fields))

@@ -1,6 +1,4 @@
-"""Writes GROUP and COGROUP: as aggregates where it can, as a window
-for the first rows, and else with bags.
-"""
+"""Writes GROUP and COGROUP: as aggregates, as a window for the first rows, or else with bags."""
 
 from __future__ import annotations
 
@@ -69,8 +67,10 @@ def _key_as(value: Expression, keys: Sequence[Expression]) -> Expression:
 
 
 class GroupPrinter:
-    """Args:
-    usage: What is used of the group's rows. A bag holds only the fields that are.
+    """Writes one GROUP or COGROUP.
+
+    Args:
+        usage: What is used of the group's rows. A bag holds only the fields that are.
     """
 
     def __init__(
@@ -239,7 +239,8 @@ class GroupPrinter:
     def _names(self, step: nodes.Select, values: Sequence[Expression]) -> list[str]:
         """Name the keys and then these values, as the FOREACH does if it gives them as they are."""
         final, given = iter(spark_names(step.fields or ())), dict[Expression | int, str]()
-        for item in step.items if step.fields else []:
+        named_items = step.items if step.fields else ()
+        for item in named_items:
             own = [next(final) for _ in item.fields or ()]
             position = _key_position(item.value, len(self._types))
             if not item.is_flattened:
@@ -256,9 +257,7 @@ class GroupPrinter:
         return names
 
     def first_rows(self, step: nodes.Select) -> Frame | None:
-        """Write a FOREACH that flattens the first few rows of each sorted
-        group, if it is one, with a window.
-        """
+        """Write a FOREACH with a window, if it flattens the first few rows of each sorted group."""
         side, rows, count = self._group.sides[0], self._rows[0], len(self._types)
         flattened = [item for item in step.items if item.is_flattened]
         if (
@@ -305,7 +304,9 @@ class GroupPrinter:
             nodes.Item(build.column(side.input, at), (field,))
             for at, field in zip(positions, flattened[0].fields or (), strict=True)
         ]
-        items = [each for item in step.items for each in (columns if item.is_flattened else [item])]
+        items: list[nodes.Item] = []
+        for item in step.items:
+            items += columns if item.is_flattened else [item]
         changes = {each: _key_as(each, side.keys) for each in found}
         return select(
             _on_input(attrs.evolve(step, items=tuple(items)), side.input, changes),

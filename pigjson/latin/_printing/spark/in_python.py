@@ -38,9 +38,7 @@ class _Printer(python_expressions.ExpressionPrinter):
 def _input_of(
     values: Sequence[Expression], rows: Rows
 ) -> tuple[python_expressions.Rows, str | None, dict[str, str | None]]:
-    """Give the rows as the Python sees them, their schema, and the
-    options that say where their values are.
-    """
+    """Give the rows as the Python sees them, their schema, and the options that locate their values."""
     if rows.whole:
         input = python_expressions.Rows(nodes.Values(rows.fields))
         return input, schema_code(rows.fields), {"row": rows.whole.column}

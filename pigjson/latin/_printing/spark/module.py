@@ -61,9 +61,7 @@ class SparkPrinter(ModulePrinter):
     def stream(self, step: nodes.Stream, frame: Frame) -> Frame: ...
 
     def keys_of(self, load: Load) -> dict[str, Any] | None:
-        """Give the keys that a job looks up in Elephant Bird's map, if
-        that is all that it does with the map.
-        """
+        """Give the keys that a job looks up in Elephant Bird's map, if it does nothing else with it."""
         loader, used = load.loader, self._usages[load]
         if (
             not (isinstance(loader, JsonInput) and isinstance(loader.loader, ElephantBirdLoader))
@@ -165,9 +163,7 @@ class SparkPrinter(ModulePrinter):
         return GroupPrinter(group, frames, self._usages[group], text, self.target)
 
     def _may_pad(self, step: Step) -> bool:
-        """Whether all that uses a relation takes its fields one by one,
-        and so never sees how long a row is.
-        """
+        """Whether every user of a relation takes its fields one by one, and never sees a row's length."""
         waiting = [step]
         while waiting:
             if (each := waiting.pop()) in self.outline.outputs:

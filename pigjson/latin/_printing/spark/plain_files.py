@@ -50,13 +50,12 @@ class PlainFiles:
         self._removed: list[str] = []
 
     def _path(self, path: Text, text: FunctionText, is_output: bool) -> str:
-        """Write a path with `map_path` and `output_dir` applied, since the job has nothing to apply them
-        later.
-        """
+        """Write a path with `map_path` and `output_dir` applied. A plain job can't apply them itself."""
         marked, filled = with_markers(path), self._script.text_of(path)
         is_moved = is_output or any(self._paths.reaches(filled, stored) for stored in self._stored)
         move = self._paths.of_output if is_moved else self._paths.mapped
-        written = [move(pattern) for pattern in ([marked] if is_output else split_list(marked))]
+        patterns = [marked] if is_output else split_list(marked)
+        written = [move(pattern) for pattern in patterns]
         # A parameter may hold the start of a path that is mapped, or several paths.
         if self._script.parameters.filled(",".join(written)) != ",".join(
             map(move, [filled] if is_output else split_list(filled))

@@ -35,8 +35,10 @@ from pigjson.relations._values.rows import spark_names
 def select(
     step: nodes.Select, frame: Frame, text: FunctionText, target: Target, may_pad: bool = False
 ) -> Frame:
-    """Args:
-    may_pad: Whether nothing would notice if a row that is too short or too long were made to fit the fields.
+    """Write a FOREACH.
+
+    Args:
+        may_pad: Whether nothing would notice if a row of the wrong length were made to fit the fields.
     """
     try:
         with text.undone_on(NotNative):

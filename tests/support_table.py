@@ -1,0 +1,51 @@
+"""Writes the lists of storages and functions in docs/supported.md, from their records."""
+
+from pigjson.relations._functions import FUNCTIONS
+from pigjson.relations._plan.interfaces import Loader, Storer
+from pigjson.relations._storages import STORAGES
+from pigjson.relations._storages.json import ELEPHANT_BIRD, JSON_LOADER
+
+LIBRARIES = {
+    "org.apache.pig.builtin.": "Pig",
+    "org.apache.pig.piggybank.": "Piggybank",
+    "datafu.": "DataFu",
+    "com.twitter.elephantbird.": "Elephant Bird",
+}
+
+
+def _storage_row(storage):
+    abilities = [word for kind, word in ((Loader, "LOAD"), (Storer, "STORE")) if issubclass(storage, kind)]
+    return f"| `{storage.class_names[0]}` | `{storage.__name__}` | {', '.join(abilities)} |"
+
+
+def _names(prefix, is_native):
+    functions = [each for each in FUNCTIONS.values() if each.class_names[0].startswith(prefix)]
+    names = [each.name for each in functions if bool(each.spark) == is_native]
+    return ", ".join(sorted(names, key=str.lower))
+
+
+def support_table():
+    assert all(each.class_names[0].startswith(tuple(LIBRARIES)) for each in FUNCTIONS.values())
+    lines = [
+        "",
+        "## Storages",
+        "",
+        "| Class in a script | Class in Python | Statements |",
+        "|---|---|---|",
+        f"| `{JSON_LOADER}` | `JsonLoader` | LOAD |",
+        f"| `{ELEPHANT_BIRD}` | `ElephantBirdLoader` | LOAD |",
+        *map(_storage_row, STORAGES),
+        "",
+        "## Functions",
+        "",
+        "These are their names in `fn`. A script may also use a typed name, such as `IntSum`. A function",
+        "that is native on Spark still falls back to Python for arguments on which Spark would differ.",
+        "",
+        "| Library | Native on Spark | In Python on Spark |",
+        "|---|---|---|",
+        *(
+            f"| {name} | {_names(prefix, True)} | {_names(prefix, False)} |"
+            for prefix, name in LIBRARIES.items()
+        ),
+    ]
+    return "\n".join(lines) + "\n"
