@@ -37,6 +37,7 @@ def examples(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(ROOT / "docs" / "examples", tmp_path / "examples"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", pages_with("console"))
 def test_commands_print_what_the_docs_show(page, examples):
     for example in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.M)[1:]:

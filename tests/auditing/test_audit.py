@@ -101,6 +101,7 @@ def test_unreadable_lines():
     assert "<stream>:2: expected an object" in str(report)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*looks like a JSON document")
 def test_silent_agrees_with_the_recordings():
     affected = 0

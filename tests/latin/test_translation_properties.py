@@ -163,6 +163,7 @@ def words_in(tree):
     return names | {node.attr for node in nodes if isinstance(node, ast.Attribute)} | set(map(type, nodes))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"to": "pyspark"}, {"to": "pyspark", "plain": True}], ids=str)
 @given(text=HOSTILE)
 def test_a_scripts_text_reaches_the_code_only_as_literals_and_comments(tmp_path_factory, options, text):

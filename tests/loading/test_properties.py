@@ -145,6 +145,7 @@ def test_the_fast_paths_change_no_row_and_no_problem(schema, data, unquote):
         assert repr(fast.decode_all(lines)) == repr(fast.exact.decode_all(lines))
 
 
+@pytest.mark.slow
 @given(schemas(), st.data())
 def test_a_large_record_is_read_as_a_small_one(schema, data):
     lines = [line.encode() for line in data.draw(families(schema))]
@@ -200,6 +201,7 @@ def test_elephant_birds_fast_paths_change_no_row_and_no_problem(data, nested):
         assert narrow_problems == problems
 
 
+@pytest.mark.slow
 @given(schemas(), st.data())
 def test_the_fast_path_changes_no_audit(schema, data):
     lines = data.draw(families(schema))

@@ -65,11 +65,13 @@ def test_positional(case):
     check_positional(case)
 
 
+@pytest.mark.slow
 def test_positional_random():
     for case in read_cases("json_loader_random.jsonl.gz"):
         check_positional(case)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*looks like a JSON document")
 def test_positional_flags_every_row_that_differs_from_the_named_one():
     unflagged = 0
@@ -87,6 +89,7 @@ def test_positional_flags_every_row_that_differs_from_the_named_one():
     assert unflagged > 1000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["named", "positional"])
 def test_fast_path_agrees_with_the_exact_decoder(mode):
     for case in LOADER_CASES:
