@@ -5,8 +5,10 @@ After such a change, run this file with UPDATE_TRANSLATIONS=1 to write them agai
 
 import ast
 import os
+import re
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -51,15 +53,34 @@ def test_the_kept_translations_pass_mypy(tmp_path):
     assert_passes("mypy", "--strict", "--cache-dir", tmp_path, *FOLDER.glob("*.py"))
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("form", ["python", "spark"])
-def test_the_translation_of_every_recorded_script_passes_ruff(form, tmp_path, monkeypatch):
+@pytest.fixture(scope="module")
+def recorded_jobs(tmp_path_factory):
+    """For each form, the files with the translations of all the recorded scripts that Pig ran."""
+    jobs = {"python": [], "spark": []}
     for case in read_cases(*SCRIPT_CASES):
         if not case["error"]:
-            write_files(tmp_path / case["id"], files_of(case))
-            monkeypatch.chdir(tmp_path / case["id"])
-            code = latin.translate("job.pig", params=case["params"], **FORMS[form])
-            Path("job.py").write_text(code, encoding="utf-8")
-    jobs = list(tmp_path.glob("*/job.py"))
+            folder = tmp_path_factory.mktemp("job")
+            write_files(folder, files_of(case))
+            for form, files in jobs.items():
+                with chdir(folder):
+                    code = latin.translate("job.pig", params=case["params"], **FORMS[form])
+                files.append(folder / f"{form}_job.py")
+                files[-1].write_text(code, encoding="utf-8")
+    return jobs
+
+
+@pytest.mark.slow
+def test_recorded_scripts_stay_dataframes_and_nine_in_ten_keep_their_columns_apart(recorded_jobs):
+    codes = [job.read_text(encoding="utf-8") for job in recorded_jobs["spark"]]
+    assert not [code for code in codes if re.search(r"\.rdd|toDF", code)]
+    with_whole_rows = [code for code in codes if re.search(r'pig\.generate\(|"row"', code)]
+    assert len(with_whole_rows) < len(codes) / 10
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("form", ["python", "spark"])
+def test_the_translation_of_every_recorded_script_passes_ruff(form, recorded_jobs, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # in the checkout, ruff would sort pigjson as the user's own package
+    jobs = recorded_jobs[form]
     assert_passes("ruff", "check", "--isolated", "--no-cache", *jobs)
     assert_passes("ruff", "format", "--diff", "--isolated", "--no-cache", *jobs)
