@@ -17,8 +17,8 @@ _DEEPEST_ENVELOPE = 4
 class AbsenceWatch:
     """Looks at the first records of one pass over the data."""
 
-    def __init__(self, fields: tuple[Field, ...], keys: Mapping[str, str]) -> None:
-        self._fields, self._keys = fields, keys
+    def __init__(self, fields: tuple[Field, ...], keys: Mapping[str, str], in_job: bool) -> None:
+        self._fields, self._keys, self._in_job = fields, keys, in_job
         self._records, self._done = 0, False
         self._first_record = b""
         self._paths = {path for path, _ in walk(fields)}
@@ -67,10 +67,14 @@ class AbsenceWatch:
     def _advice(self, absent: Mapping[str, set[str]]) -> str:
         wanted = {self._keys.get(field.name, field.name) for field in self._fields if field.name in absent}
         if 2 * len(wanted) >= len(self._fields) and (root := _root_of(self._first_record, wanted)):
+            if self._in_job:
+                return f"the records seem to be inside {root}: load that member, and flatten it"
             return f"the records seem to be inside {root}: try root={root!r} (--root {root})"
         keys = {path: min(near) for path, near in absent.items() if len(near) == 1}
         advice = []
-        if keys:
+        if keys and self._in_job:
+            advice.append(f"did you mean keys={keys!r}? For a script, `pigjson audit` gives the flags.")
+        elif keys:
             flags = " ".join(f"--key {path}={key}" for path, key in keys.items())
             advice.append(f"did you mean keys={keys!r} ({flags})?")
         if len(keys) < len(absent):

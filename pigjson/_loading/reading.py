@@ -202,7 +202,8 @@ class Reading:
 
     def _batches(self, steps: tuple[Step, ...]) -> Iterator[tuple[Batch, int]]:
         recipe = self.recipe
-        work, watch = _Work(recipe, steps, self.strict), AbsenceWatch(recipe.schema.fields, dict(recipe.keys))
+        work = _Work(recipe, steps, self.strict)
+        watch = AbsenceWatch(recipe.schema.fields, dict(recipe.keys), self.input.in_job)
         started, self._started = self._started, None
         merges = self.jobs > 1 and not self.strict and steps and isinstance(steps[-1], ToArrow)
         batches = (

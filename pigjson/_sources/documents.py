@@ -162,7 +162,7 @@ class DocumentReader:
             rest, pieces = iter(()), [record]
         if sum(map(len, pieces)) > self._limit:
             yield from self._flush()
-            hint = "" if self._in_array else "; root= or --root picks an array inside it"
+            hint = "" if self._in_array else "; root=, or `pigjson load --root`, picks an array in it"
             yield too_long(self._source, b"".join(pieces[:20])[:1024], line, self._limit, hint)
             pieces.clear()
             for _ in rest:

@@ -20,13 +20,8 @@ from pigjson._sources.filesystems import File, reason_for
 from pigjson._sources.layout import Layout, sniff
 from pigjson._sources.lines import line_blocks, with_line_feeds
 
-_NOT_TEXT = {
-    (
-        codecs.BOM_UTF16_LE,
-        codecs.BOM_UTF16_BE,
-    ): "the file is UTF-16, not UTF-8; convert it, or load it with encoding='utf-16' (--encoding utf-16)",
-    (b"\x1f\x8b",): "the bytes are gzip, not UTF-8 text; only a file whose name ends in .gz is decompressed",
-}
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_GZIP_MARK = b"\x1f\x8b"
 
 
 @attrs.frozen
@@ -38,6 +33,8 @@ class Input:
     max_record_bytes: int = MAX_RECORD_BYTES
     #: Read line by line whatever the file looks like, as Pig does.
     like_pig: bool = False
+    #: A job reads it. Its user can't give a root or an encoding, so messages don't offer them.
+    in_job: bool = False
 
     def __attrs_post_init__(self) -> None:
         if self.layout not in (None, "lines", "document"):
@@ -93,10 +90,22 @@ class Input:
         start = next(chunks, b"")
         while start in (b"\xef", b"\xef\xbb") and (more := next(chunks, b"")):
             start += more
-        for magic, cause in _NOT_TEXT.items():
-            if start.startswith(magic) and not self.like_pig:
-                raise InputError(f"{name}:1: {cause}")
+        if not self.like_pig:
+            self._check_is_utf8(name, start)
         return with_line_feeds(chain([start.removeprefix(codecs.BOM_UTF8)], chunks))
+
+    def _check_is_utf8(self, name: str, start: bytes) -> None:
+        """Refuse a file whose first bytes show that it is something else."""
+        if start.startswith(_UTF16_MARKS):
+            advice = "convert it"
+            if not self.in_job:
+                advice += ", or load it with encoding='utf-16' (--encoding utf-16)"
+            raise InputError(f"{name}:1: the file is UTF-16, not UTF-8; {advice}")
+        if start.startswith(_GZIP_MARK):
+            raise InputError(
+                f"{name}:1: the bytes are gzip, not UTF-8 text; "
+                "only a file whose name ends in .gz is decompressed"
+            )
 
     def settle_layout(self, name: str, chunks: Iterator[bytes]) -> tuple[Layout, Iterator[bytes]]:
         if self.layout:

@@ -32,7 +32,7 @@ _IN_WORKING_FOLDER = "translation.py"
 
 _HINTS: dict[type[Exception], str] = {
     MissingInput: "; --map-path OLD=NEW can point the script at a copy",
-    ExistingOutput: "; remove it, or put the new output elsewhere with --output-dir",
+    ExistingOutput: ", or put the new output elsewhere with --output-dir",
 }
 
 

@@ -60,3 +60,21 @@ def test_two_flattened_bags_give_every_pair(run):
 def test_a_storage_with_too_many_arguments_is_refused_with_its_place(run):
     result = run("STORE pets INTO 'out' USING JsonStorage('a', 'b', 'c');")
     assert result.exit_code == 2 and "job.pig:2:29" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        ('{"Records": [{"firstName": "a"}]}\n', "inside Records: load that member, and flatten it"),
+        ('{"first_name": "a"}\n', "`pigjson audit` gives the flags"),
+        ('{"firstName": "a"}\n'.encode("utf-16"), "the file is UTF-16, not UTF-8; convert it"),
+    ],
+    ids=["envelope", "renamed", "utf-16"],
+)
+def test_a_job_is_not_offered_the_flags_of_load(script, files, content, advice):
+    files({"in": content})
+    result = script(
+        "run", "a = LOAD 'in' USING JsonLoader('firstName:chararray'); DUMP a;", "--mode", "named"
+    )
+    assert advice in result.stderr
+    assert "--" not in result.stderr

@@ -85,7 +85,7 @@ class JsonInput(Loader):
         finish = self.finisher(request.fields)
         reading = Reading(
             recipe,
-            Input(request.files, like_pig=recipe.method != "named"),
+            Input(request.files, like_pig=recipe.method != "named", in_job=True),
             column=None,
             jobs=request.jobs,
             strict=self.loader.strict,

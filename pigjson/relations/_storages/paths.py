@@ -207,7 +207,7 @@ class Paths:
         if is_cleared:
             self._check_removal(output)
         elif target.exists():
-            raise ExistingOutput(f"the output folder {location} already exists")
+            raise ExistingOutput(f"the output folder {location} already exists; remove it first")
         self._replaceable = {
             real: name for real, name in self._replaceable.items() if not _is_under(real, output.real)
         }
