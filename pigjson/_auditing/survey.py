@@ -208,12 +208,12 @@ def _as_written(member: bytes) -> Any:
     return json.loads(member, parse_float=lambda text: _as_json(float(text)))
 
 
-def _brief(value: Any) -> Any:
+def _brief(value: object) -> Any:
     text = dump_text(value)
     return _as_json(value) if len(text) <= _MAX_EXAMPLE_CHARACTERS else shorten(text, _MAX_EXAMPLE_CHARACTERS)
 
 
-def _as_json(value: Any) -> Any:
+def _as_json(value: object) -> Any:
     if isinstance(value, tuple | list):
         return [_as_json(item) for item in value]
     if isinstance(value, dict):

@@ -62,7 +62,9 @@ def common(command: Command) -> Command:
     return command
 
 
-def with_param_files(param_files: tuple[str, ...], params: dict[str, str], **others: Any) -> dict[str, Any]:
+def with_param_files(
+    param_files: tuple[str, ...], params: dict[str, str], **others: object
+) -> dict[str, Any]:
     """Give the options as `pigjson.latin` takes them. As in Pig, -p beats a file."""
     in_files: dict[str, str] = {}
     for file in param_files:

@@ -110,7 +110,7 @@ class Compiled:
         exec(compile(source, filename, "exec"), self._names)
         return self._names["make_row"]
 
-    def _constant(self, value: Any) -> str:
+    def _constant(self, value: object) -> str:
         name = f"constant_{len(self._names)}"
         self._names[name] = value
         return name
@@ -211,7 +211,7 @@ def _read_without_problems(read: Reader, raw: Raw) -> Any:
     return value
 
 
-def _fits(text: bytes, annotation: Any) -> bool:
+def _fits(text: bytes, annotation: object) -> bool:
     try:
         msgspec.json.decode(text, type=annotation)
     except DOUBTS as error:

@@ -110,14 +110,14 @@ def _unexpected(token: re.Match[str]) -> Refused:
     return Refused(ProblemKind.SYNTAX, f"invalid JSON: unexpected {shorten(found)!r} at column {column}")
 
 
-def to_string(value: Any) -> str | None:
+def to_string(value: object) -> str | None:
     """Write a parsed value as Java's `toString` does."""
     if value is None or type(value) is str:
         return value
     return format_double(value) if type(value) is float else _to_json(value)
 
 
-def _to_json(value: Any) -> str:
+def _to_json(value: object) -> str:
     match value:
         case bool():
             return "true" if value else "false"

@@ -81,12 +81,12 @@ def _adapted_map(entries: dict[str | None, Any], adapt: Callable[[Any], Any] | N
     return {key: adapt(item) for key, item in entries.items()} if adapt else entries
 
 
-def _untyped_text(value: Any) -> str | None:
+def _untyped_text(value: object) -> str | None:
     """Write a value as text. Elephant Bird's nested maps hold text, maps and bags side by side."""
     return value if value is None or type(value) is str else json.dumps(_as_json(value), ensure_ascii=False)
 
 
-def _as_json(value: Any) -> Any:
+def _as_json(value: object) -> Any:
     if isinstance(value, dict):
         return {key: _as_json(item) for key, item in value.items()}
     return [_as_json(item) for (item,) in value] if isinstance(value, list) else value

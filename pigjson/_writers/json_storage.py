@@ -24,7 +24,7 @@ def _escape(match: re.Match[str]) -> str:
     return r"\u" + match[0].encode("utf-16-be", "surrogatepass").hex(" ", 2).upper().replace(" ", r"\u")
 
 
-def _string(value: Any) -> str:
+def _string(value: object) -> str:
     text = value if type(value) is str else java_text(value)
     return f'"{_NEEDS_ESCAPE.sub(_escape, text)}"'
 

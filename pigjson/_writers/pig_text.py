@@ -24,15 +24,15 @@ _SCALAR_TEXT: dict[type, Callable[[Any], str]] = {
 }
 
 
-def dump_text(value: Any) -> str:
+def dump_text(value: object) -> str:
     return _text(value, java_text)
 
 
-def storage_text(value: Any) -> str:
+def storage_text(value: object) -> str:
     return _text(value, storage_text, storage_text)
 
 
-def java_text(value: Any) -> str:
+def java_text(value: object) -> str:
     """Write a value as Java's `toString` does, which differs from DUMP only for a map."""
     if not isinstance(value, dict):
         return dump_text(value)
@@ -42,7 +42,7 @@ def java_text(value: Any) -> str:
     return f"{{{', '.join(entries)}}}"
 
 
-def _text(value: Any, map_value: Callable[[Any], str], element: Callable[[Any], str] = dump_text) -> str:
+def _text(value: object, map_value: Callable[[Any], str], element: Callable[[Any], str] = dump_text) -> str:
     if scalar_text := _SCALAR_TEXT.get(type(value)):
         return scalar_text(value)
     if isinstance(value, tuple):

@@ -19,7 +19,7 @@ BOX = "\0pig:"
 _INVERTED = bytes(range(255, -1, -1))
 
 
-def boxed(value: Any) -> str:
+def boxed(value: object) -> str:
     return BOX + json.dumps(_tagged(value), separators=(",", ":"))
 
 
@@ -27,7 +27,7 @@ def unboxed(text: str) -> Any:
     return _untagged(json.loads(text.removeprefix(BOX)))
 
 
-def _tagged(value: Any) -> Any:
+def _tagged(value: object) -> Any:
     match value:
         case tuple():
             return ["tuple", list(map(_tagged, value)), names_in(value)]
@@ -64,7 +64,7 @@ _READERS: dict[str, Callable[..., Any]] = {
 }
 
 
-def _untagged(value: Any) -> Any:
+def _untagged(value: object) -> Any:
     return _READERS[value[0]](*value[1:]) if isinstance(value, list) else value
 
 

@@ -106,7 +106,7 @@ def encoder(shape: Shape, type_: Type) -> Convert | None:
 
 
 def _text_encoder(type_: Type) -> Convert:
-    def encode(value: Any) -> str:
+    def encode(value: object) -> str:
         if type(value) is str:
             return boxed(value) if type_ in HELD_AS_TEXT or value.startswith(BOX) else value
         return (
@@ -118,7 +118,7 @@ def _text_encoder(type_: Type) -> Convert:
     return encode
 
 
-def _unchanged(value: Any) -> Any:
+def _unchanged(value: object) -> Any:
     return value
 
 
@@ -140,7 +140,7 @@ def to_array(values: Sequence[Any], shape: Shape, type_: Type) -> Any:
         return pyarrow.array(list(map(fitted, prepared)), arrow_type(shape))
 
 
-def fitted(value: Any) -> Any:
+def fitted(value: object) -> Any:
     """Write what Arrow can't hold as Java does: a null key as `null`, half a surrogate pair as `?`."""
     if isinstance(value, dict):
         return {"null" if key is None else fitted(key): fitted(each) for key, each in value.items()}
@@ -156,7 +156,7 @@ def decoder(type_: Type) -> Convert:
     from_text = caster(type_) if type_ in HELD_AS_TEXT else _unchanged
     inner = _inner_decoder(type_)
 
-    def decode(value: Any) -> Any:
+    def decode(value: object) -> Any:
         match value:
             case str():
                 return unboxed(value) if value.startswith(BOX) else from_text(value)
@@ -194,7 +194,7 @@ def _inner_decoder(type_: Type) -> Convert:
     return lambda entries: {key: _decode_untyped(each) for key, each in dict(entries).items()}
 
 
-def _decode_untyped(value: Any) -> Any:
+def _decode_untyped(value: object) -> Any:
     return _UNTYPED_DECODER(value)
 
 

@@ -159,7 +159,7 @@ def _object(row: Sequence[Any], fields: Sequence[Field]) -> str:
     )
 
 
-def _json(value: Any, type_: Type) -> str:
+def _json(value: object, type_: Type) -> str:
     match value:
         case tuple():
             return _object(value, fields_in(type_))

@@ -31,7 +31,7 @@ class Entry:
         return getattr(self, "from_" if key == "from" else key)
 
 
-def _as_json(value: Any) -> Any:
+def _as_json(value: object) -> Any:
     if isinstance(value, Entry):
         return value.as_json()
     if isinstance(value, Findings):

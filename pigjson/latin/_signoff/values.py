@@ -13,7 +13,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import attrs
 
 from pigjson._decoding.checks import MAX_DEPTH
-from pigjson._schema.types import Scalar, Type
+from pigjson._schema.types import Field, Scalar, Type
 from pigjson.latin._signoff.freedom import FIXED, Freedom
 from pigjson.relations._plan.types import UNTYPED, Fields, fields_in
 from pigjson.relations._values.rows import full_names
@@ -227,11 +227,11 @@ def _json_members(text: str, fields: Fields) -> dict[str, Value] | None:
     return columns if len(columns) == len(members) else None
 
 
-def _member_types(members: _Members, fields: Sequence[Any]) -> list[Type]:
+def _member_types(members: _Members, fields: Sequence[Field]) -> list[Type]:
     return [field.type for field in fields] if len(fields) == len(members) else [UNTYPED] * len(members)
 
 
-def _from_json(value: Any, type_: Type) -> Value:
+def _from_json(value: object, type_: Type) -> Value:
     if isinstance(value, _Members):
         if len(value) == len(fields_in(type_)) > 0:
             items = map(_from_json, [each for _, each in value], _member_types(value, fields_in(type_)))

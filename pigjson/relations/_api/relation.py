@@ -312,7 +312,7 @@ def _as_row(values: Tuple) -> Row:
 
 
 def _checked_row(
-    record: Any, number: int, fields: tuple[Field, ...], cast: Callable[[Tuple], Tuple]
+    record: object, number: int, fields: tuple[Field, ...], cast: Callable[[Tuple], Tuple]
 ) -> Tuple:
     """Rows that a person wrote for a test should fit exactly, so here nothing quietly becomes null."""
     names = full_names(fields)

@@ -58,7 +58,7 @@ class Code:
         self.add(f"{name} = {source}")
         return name
 
-    def constant(self, value: Any) -> str:
+    def constant(self, value: object) -> str:
         if value is None:
             return "None"
         name = self._constant_names.setdefault(id(value), f"c{len(self._constant_names)}")

@@ -25,13 +25,13 @@ from pigjson.relations._plan.expressions import column
 from pigjson.relations._plan.folds import FoldPlan, fold_plan
 from pigjson.relations._plan.nodes import Keyed, Site, SortKey
 from pigjson.relations._storages.base import ROWS_PER_BATCH
-from pigjson.relations._values.keys import sort_key
+from pigjson.relations._values.keys import Key, sort_key
 from pigjson.relations._values.rows import Bag, Tuple
 
 #: The key's value, the bits of the inputs that have had a row, and then what each fold has so far.
 State: TypeAlias = list[Any]
 #: A key, and with it the number of the input, the key's value and the row.
-Entry: TypeAlias = tuple[Any, tuple[int, Any, Tuple]]
+Entry: TypeAlias = tuple[Key, tuple[int, Any, Tuple]]
 
 _FIRST_FOLD = 2
 # The number of the "input" from which a spilled state comes.
@@ -48,7 +48,7 @@ class Grouping(Operator, Holder):
         self._is_one_column = len(sides[0].keys) == 1 and not sides[0].input.is_ragged
         self._inputs = [_Input(port, sides, self._plans, step.site, scalars) for port in range(len(sides))]
         self._finishers = [_finisher(plan) for plan in self._plans]
-        self._table: dict[Any, State] = {}
+        self._table: dict[Key, State] = {}
         self._bytes = 0
         self._overflow: Sorter | None = None
 
@@ -91,7 +91,7 @@ class Grouping(Operator, Holder):
             yield from map(self._table.pop, sorted(self._table))
             return
         for key, chunks in groupby(self._overflow.drain(), itemgetter(0)):
-            table: dict[Any, State] = {}
+            table: dict[Key, State] = {}
             for _, items in chunks:
                 for port, own in groupby(items, itemgetter(0)):
                     if port == _SPILLED:
@@ -137,7 +137,7 @@ class _Input:
     scalars: Scalars
 
     @cached_property
-    def add_rows(self) -> Callable[[dict[Any, State], Bag], int]:
+    def add_rows(self) -> Callable[[dict[Key, State], Bag], int]:
         compiler = StepCompiler(Code("table, rows", self.site), self.scalars)
         compiler.code.add("kept = 0")
         with compiler.code.block("for row in rows:"):
@@ -157,7 +157,7 @@ class _Input:
         return compiler.code.compiled()
 
     @cached_property
-    def add_entries(self) -> Callable[[dict[Any, State], list[Entry]], int]:
+    def add_entries(self) -> Callable[[dict[Key, State], list[Entry]], int]:
         compiler = StepCompiler(Code("table, entries", self.site), self.scalars)
         compiler.code.add("kept = 0")
         with compiler.code.block("for key, (_, value, row) in entries:"):

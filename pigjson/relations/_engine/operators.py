@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from functools import cached_property
 from itertools import chain, groupby
 from operator import itemgetter
-from typing import Any
+from typing import Any, TypeAlias
 
 from pigjson.relations._engine.code import Code
 from pigjson.relations._engine.expressions import ScalarCell
@@ -27,7 +27,11 @@ from pigjson.relations._plan import nodes
 from pigjson.relations._plan.nodes import Site
 from pigjson.relations._storages.base import in_batches
 from pigjson.relations._storages.user import stream_by_user
+from pigjson.relations._values.keys import Key
 from pigjson.relations._values.rows import Bag, Tuple
+
+#: What passes from one operator to the next: rows or, just before an output, their encoded form.
+Batch: TypeAlias = Any
 
 # Python compiles at most 20 loops inside one another, and an expression may need some of those.
 _MOST_FLATTENS = 6
@@ -53,11 +57,11 @@ class Operator:
         """Whether any process can do its work, on any batch."""
         return False
 
-    def accept(self, batch: Any, port: int) -> Iterable[Any]:
+    def accept(self, batch: Batch, port: int) -> Iterable[Batch]:
         """Take a batch from the input with the number `port`, and give what can be handed on at once."""
         return ()
 
-    def finish(self) -> Iterable[Any]:
+    def finish(self) -> Iterable[Batch]:
         """Give the remaining batches. All the inputs have ended."""
         return ()
 
@@ -67,7 +71,7 @@ class Passing(Operator):
 
     is_blocking = False
 
-    def __init__(self, site: Site, convert: Callable[[Any], Any] | None = None) -> None:
+    def __init__(self, site: Site, convert: Callable[[Bag], Batch] | None = None) -> None:
         super().__init__(site)
         self._convert = convert
 
@@ -75,7 +79,7 @@ class Passing(Operator):
     def is_stateless(self) -> bool:
         return self._convert is not None
 
-    def accept(self, batch: Any, port: int) -> Iterable[Any]:
+    def accept(self, batch: Batch, port: int) -> Iterable[Batch]:
         return [self._convert(batch) if self._convert else batch]
 
 
@@ -123,11 +127,11 @@ class Buffer(Operator):
         super().__init__(site)
         self._spool = Spool(budget)
 
-    def accept(self, batch: Any, port: int) -> Iterable[Any]:
+    def accept(self, batch: Batch, port: int) -> Iterable[Batch]:
         self._spool.add(batch)
         return ()
 
-    def finish(self) -> Iterable[Any]:
+    def finish(self) -> Iterable[Batch]:
         return self._spool.drain()
 
     def rows(self) -> Iterator[Tuple]:
@@ -217,7 +221,7 @@ class FirstRows(Operator):
     def __init__(self, step: nodes.Order, count: int, scalars: Scalars) -> None:
         super().__init__(step.site)
         self._count = count
-        self._pairs: list[tuple[Any, Tuple]] = []
+        self._pairs: list[tuple[Key, Tuple]] = []
         self._with_keys = compile_sort_keys(step.input, step.keys, step.site, scalars)
 
     def accept(self, batch: Bag, port: int) -> Iterable[Bag]:
@@ -267,7 +271,7 @@ class Joining(Operator):
 
     def _compile(
         self, side: nodes.Keyed, sides: Sequence[nodes.Keyed], scalars: Scalars
-    ) -> Callable[[Bag], tuple[list[tuple[Any, Tuple]], Bag]]:
+    ) -> Callable[[Bag], tuple[list[tuple[Key, Tuple]], Bag]]:
         code = Code("rows", self.site)
         compiler = StepCompiler(code, scalars)
         code.add("pairs = []; unmatchable = []")
@@ -306,7 +310,7 @@ class Joining(Operator):
                 yield _joined(small, held, self._fillers[large])
 
 
-def _from_port(port: int, sorter: Sorter) -> Iterator[tuple[Any, int, Bag]]:
+def _from_port(port: int, sorter: Sorter) -> Iterator[tuple[Key, int, Bag]]:
     return ((key, port, rows) for key, rows in sorter.drain())
 
 

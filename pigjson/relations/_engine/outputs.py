@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import attrs
 
@@ -14,7 +14,7 @@ from pigjson._sources.filesystems import is_url
 from pigjson._writers.atomic import StagedFolder, delete, reporting_failure
 from pigjson._writers.pig_text import dump_text
 from pigjson._writers.stdout import write_to_stdout
-from pigjson.relations._engine.operators import Buffer, Operator
+from pigjson.relations._engine.operators import Batch, Buffer, Operator
 from pigjson.relations._engine.spilling import Budget
 from pigjson.relations._plan.interfaces import Storer, UserCode
 from pigjson.relations._plan.nodes import Site, Step, caller_site
@@ -68,11 +68,11 @@ class Printing(Operator):
         super().__init__(site)
         self._last_words = last_words
 
-    def accept(self, batch: bytes, port: int) -> Iterable[Any]:
+    def accept(self, batch: bytes, port: int) -> Iterable[Batch]:
         self.is_satisfied = not write_to_stdout(batch)
         return ()
 
-    def finish(self) -> Iterable[Any]:
+    def finish(self) -> Iterable[Batch]:
         return self.accept(self._last_words, 0)
 
 
@@ -81,7 +81,7 @@ class Collecting(Operator):
         super().__init__(site)
         self.batches: list[Bag] = []
 
-    def accept(self, batch: Bag, port: int) -> Iterable[Any]:
+    def accept(self, batch: Bag, port: int) -> Iterable[Batch]:
         self.batches.append(batch)
         return ()
 
@@ -94,9 +94,9 @@ class Storing(Operator):
         self._action, self._storer = action, storer
         self._files = ExitStack()
         self._folder: StagedFolder | None = None
-        self._write: Callable[[Any], object] | None = None
+        self._write: Callable[[Batch], object] | None = None
 
-    def _writer(self) -> Callable[[Any], object]:
+    def _writer(self) -> Callable[[Batch], object]:
         if self._write is None:
             output = self._action.output
             self._folder = StagedFolder(output.path, output.location, self._action.compression)
@@ -105,12 +105,12 @@ class Storing(Operator):
             )
         return self._write
 
-    def accept(self, batch: Any, port: int) -> Iterable[Any]:
+    def accept(self, batch: Batch, port: int) -> Iterable[Batch]:
         with reporting_failure(self._action.output.location):
             self._writer()(batch)
         return ()
 
-    def finish(self) -> Iterable[Any]:
+    def finish(self) -> Iterable[Batch]:
         self._writer()
         self._files.close()
         return ()
@@ -133,7 +133,7 @@ class Committing(Operator):
         super().__init__(stores[-1].site)
         self._stores = stores
 
-    def finish(self) -> Iterable[Any]:
+    def finish(self) -> Iterable[Batch]:
         for store in self._stores:
             self.site = store.site
             store.commit()
@@ -147,7 +147,7 @@ class StoringByUser(Buffer):
         super().__init__(action.site, budget)
         self._action, self._code = action, code
 
-    def finish(self) -> Iterable[Any]:
+    def finish(self) -> Iterable[Batch]:
         location = cleared_for_user(self._action.output.location)
         store_by_user(self._code, self.rows(), self._action.step.fields, location)
         return ()

@@ -19,7 +19,7 @@ from pigjson.relations._plan.nodes import Item, SortKey, Step
 from pigjson.relations._plan.types import UNTYPED, short_name
 from pigjson.relations._storages.base import ROWS_PER_BATCH
 from pigjson.relations._values.casts import row_caster
-from pigjson.relations._values.keys import has_null
+from pigjson.relations._values.keys import Key, has_null
 from pigjson.relations._values.operators import as_bag, flattened
 from pigjson.relations._values.rows import Bag, Tuple, names_in, python_names, row_maker
 
@@ -45,7 +45,7 @@ def compile_steps(steps: Sequence[RowStep], scalars: Scalars) -> Callable[[Bag],
 
 def compile_sort_keys(
     input: Step, keys: Sequence[SortKey], site: nodes.Site, scalars: Scalars
-) -> Callable[[Bag], list[tuple[Any, Tuple]]]:
+) -> Callable[[Bag], list[tuple[Key, Tuple]]]:
     """Give the function that pairs each row of a batch with its key."""
     code = Code("rows", site)
     compiler = StepCompiler(code, scalars)
@@ -191,7 +191,7 @@ class StepCompiler(ExpressionCompiler):
         return code.assign(self.call(in_key_order, result)) if isinstance(step, nodes.Order) else result
 
 
-def in_key_order(pairs: list[tuple[Any, Tuple]]) -> Bag:
+def in_key_order(pairs: list[tuple[Key, Tuple]]) -> Bag:
     """Give the rows of pairs of a key and a row, sorted. Ties stay in their order."""
     return [row for _, row in sorted(pairs, key=itemgetter(0))]
 

@@ -6,13 +6,13 @@ import multiprocessing
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import attrs
 
 from pigjson._errors import JobError, PigJsonError, Problem, ProblemKind, RecordError, warn
 from pigjson.relations._engine.code import SITES
-from pigjson.relations._engine.operators import Operator
+from pigjson.relations._engine.operators import Batch, Operator
 from pigjson.relations._engine.outputs import Action, Collecting, Show, Storing
 from pigjson.relations._engine.spilling import DEFAULT_MEMORY, Budget
 from pigjson.relations._engine.wiring import Loading, Wiring
@@ -50,7 +50,7 @@ class Settings:
 class _FromWorker(NamedTuple):
     """What the stateless operators made of one batch: for each operator that has state, by its place."""
 
-    deliveries: list[tuple[int, int, Any]]
+    deliveries: list[tuple[int, int, Batch]]
     warnings: dict[str, str]
     error: Exception | None
 
@@ -129,7 +129,7 @@ class _Runner:
             if operator.is_satisfied:
                 return
 
-    def _read(self, load: Loading, in_workers: bool) -> Iterable[Any]:
+    def _read(self, load: Loading, in_workers: bool) -> Iterable[Batch]:
         step = load.step
         request = ReadRequest(
             [] if step.loader.is_users else step.source.files(),
@@ -149,10 +149,10 @@ class _Runner:
             warn(str(problem))
 
     def _push(
-        self, batch: Any, targets: Sequence[Target], set_aside: list[tuple[int, int, Any]] | None = None
+        self, batch: Batch, targets: Sequence[Target], set_aside: list[tuple[int, int, Batch]] | None = None
     ) -> None:
         """Take a batch as far as it goes. With `set_aside`, operators that have state get it later."""
-        waiting: list[tuple[Operator, int, Any] | tuple[Operator, Iterator[Any]]]
+        waiting: list[tuple[Operator, int, Batch] | tuple[Operator, Iterator[Batch]]]
         waiting = [(operator, port, batch) for operator, port in reversed(targets)]
         while waiting:
             match waiting.pop():
@@ -181,7 +181,7 @@ class _Runner:
                 waiting += operator.inputs
 
     def _push_in_worker(self, rows: Bag, load: Loading) -> _FromWorker:
-        deliveries: list[tuple[int, int, Any]] = []
+        deliveries: list[tuple[int, int, Batch]] = []
         with holding_warnings() as warnings:
             try:
                 self._push(rows, load.consumers, deliveries)

@@ -20,11 +20,12 @@ from typing import IO, Any, TypeAlias
 
 from pigjson._errors import JobError
 from pigjson._sources.filesystems import reason_for
+from pigjson.relations._values.keys import Key
 
 DEFAULT_MEMORY = 2**30
 
 #: A key, and some of the items that have it.
-Chunk: TypeAlias = tuple[Any, list[Any]]
+Chunk: TypeAlias = tuple[Key, list[Any]]
 #: Where the pieces of one run are in a file.
 Run: TypeAlias = list[tuple[int, int]]
 
@@ -35,7 +36,7 @@ _MOST_RUNS_MERGED = 64
 BYTES_PER_KEY = 180
 
 
-def size_of(value: Any) -> int:
+def size_of(value: object) -> int:
     """Estimate the bytes that a value takes. A long list is judged by a sample."""
     if value is None:
         return 0
@@ -179,11 +180,11 @@ class Sorter(Holder):
         #: How many items have been added.
         self.count = 0
         self._budget, self._file = budget, _SpillFile(budget)
-        self._table: defaultdict[Any, list[Any]] = defaultdict(list)
+        self._table: defaultdict[Key, list[Any]] = defaultdict(list)
         self._runs: list[Run] = []
         self._bytes = 0
 
-    def add(self, pairs: Sequence[tuple[Any, Any]]) -> None:
+    def add(self, pairs: Sequence[tuple[Key, Any]]) -> None:
         table = self._table
         keys_before = len(table)
         for key, item in pairs:

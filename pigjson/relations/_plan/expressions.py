@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
 from functools import reduce
-from typing import Any
 
 from pigjson._errors import PlanError, did_you_mean, shorten
 from pigjson._java.numbers import wrap
@@ -70,7 +69,7 @@ _LITERAL_TYPES: dict[type, Scalar] = {
 }
 
 
-def constant(value: Any, type_: Type | None = None) -> Constant:
+def constant(value: object, type_: Type | None = None) -> Constant:
     """Make a constant. By default, its type is the narrowest that holds the value."""
     natural = literal_type(value)
     if natural is None:
@@ -78,7 +77,7 @@ def constant(value: Any, type_: Type | None = None) -> Constant:
     return Constant(type_ or natural, caster(type_ or natural)(value))
 
 
-def literal_type(value: Any) -> Scalar | None:
+def literal_type(value: object) -> Scalar | None:
     """Give the type that a Python value has as a constant."""
     if isinstance(value, int) and not isinstance(value, bool):
         if wrap(value, 32) == value:

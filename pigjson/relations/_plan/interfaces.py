@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import IO, TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
 
@@ -136,6 +136,28 @@ class StoredFiles(NamedTuple):
     files: list[File]
     #: If the job itself is going to store the input, the storer and the fields.
     pending: tuple[Storer, Fields] | None = None
+
+
+class FoundFiles(Protocol):
+    """What one LOAD reads, as the job has found it."""
+
+    @property
+    def location(self) -> str:
+        """The path as text, for a loader of the user's."""
+
+    @property
+    def existing(self) -> list[File]:
+        """The files that are there already."""
+
+    @property
+    def outputs(self) -> Sequence[object]:
+        """The STOREs that have to finish first."""
+
+    def check(self) -> None:
+        """Raise if a part of the path matches nothing."""
+
+    def files(self) -> list[File]:
+        """List all the files, once those STOREs have finished."""
 
 
 class SchemaUnavailable(PlanError):

@@ -17,7 +17,7 @@ from pigjson._schema.types import BagType, Field, MapType, Scalar, TupleType, Ty
 from pigjson.relations._plan.types import UNTYPED, Fields, fields_in, nameless
 
 if TYPE_CHECKING:
-    from pigjson.relations._plan.interfaces import Function, Loader, UserCode
+    from pigjson.relations._plan.interfaces import FoundFiles, Function, Loader, UserCode
 
 MAX_EXPRESSION_DEPTH = 120
 #: The global in which a running translation has the Site in the script for each of its lines.
@@ -307,9 +307,15 @@ class Load(_Rows):
     path: Constant | Placeholder
     loader: Loader
     declared: Fields = None
-    #: The files, as the job has found them.
-    source: Any = None
+    #: None in the plan of a script that is only being read, and not run.
+    found: FoundFiles | None = None
     needed: Usage = None
+
+    @property
+    def source(self) -> FoundFiles:
+        """The files of a LOAD that is part of a job."""
+        assert self.found is not None
+        return self.found
 
 
 @attrs.frozen(eq=False, slots=False, repr=False)
@@ -539,7 +545,7 @@ def with_parts(holder: Node, replace: Callable[[Any], Step | Expression]) -> Nod
     if isinstance(holder, Values | Constant):
         return holder
 
-    def changed(held: Any) -> Any:
+    def changed(held: object) -> Any:
         if isinstance(held, _Value | _Rows):
             return replace(held)
         if isinstance(held, _HOLDERS):

@@ -16,7 +16,7 @@ import attrs
 from pigjson._errors import OutputError, PlanError, UsageError, require
 from pigjson._java.iso_dates import to_milliseconds
 from pigjson._java.numbers import Float32
-from pigjson._schema.types import Field
+from pigjson._schema.types import Field, Schema
 from pigjson._sources.files import find_files
 from pigjson._sources.filesystems import File
 from pigjson._writers.pig_text import dump_text
@@ -192,7 +192,7 @@ def _element_to_avro(row: Tuple, schema: Avro) -> Any:
     return _to_avro(row[0] if is_wrapper else row, schema)
 
 
-def _to_avro(value: Any, schema: Avro) -> Any:
+def _to_avro(value: object, schema: Avro) -> Any:
     """As in Pig, a tuple fills a record by position."""
     match schema["type"], value:
         case "record", tuple():
@@ -272,7 +272,7 @@ class PiggybankAvroStorage(AnyAvroStorage):
 
     arguments: tuple[str, ...] = ()
 
-    def __init__(self, *arguments: str, schema: Any = None) -> None:
+    def __init__(self, *arguments: str, schema: Schema | str | None = None) -> None:
         self.__attrs_init__(arguments, schema=schema)
         if unsupported := [
             name for name in self._settings() if re.fullmatch(r"field\d+|ignore_bad_files", name)

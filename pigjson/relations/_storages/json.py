@@ -130,12 +130,12 @@ class JsonStorage(LineStorer):
         return lambda rows: "".join([encode(row) + "\n" for row in rows]).encode()
 
 
-def _encode_by_its_names(row: Any) -> str:
+def _encode_by_its_names(row: object) -> str:
     """Write a row from a loader of the user's, which has no schema."""
     return json_encoder(type_of(row))(row)
 
 
-def type_of(value: Any) -> Type:
+def type_of(value: object) -> Type:
     """Work out a type from a value."""
     if isinstance(value, tuple):
         return TupleType(with_names(zip_longest(names_in(value)[: len(value)], map(type_of, value))))

@@ -255,7 +255,7 @@ class PigStorage(LineLoader, LineStorer):
         return lambda rows: delimited(rows, delimiter)
 
 
-def cell_bytes(value: Any) -> bytes:
+def cell_bytes(value: object) -> bytes:
     return value if type(value) is bytes else storage_text(value).encode(errors="replace")
 
 

@@ -32,7 +32,7 @@ def fields_under(code: UserCode, declared: Fields) -> Fields:
     )
 
 
-def _call(code: UserCode, method: str, *given: Any) -> Any:
+def _call(code: UserCode, method: str, *given: object) -> Any:
     """A function gets the script's arguments last.
 
     A class is made with them, and then its `method` is called.
@@ -53,7 +53,7 @@ def rows_from(records: Iterable[Any], own: Fields, wanted: Fields) -> Iterator[B
     fields = own or wanted
     names = {field.name for field in fields or ()}
 
-    def as_own_row(record: Any) -> Tuple:
+    def as_own_row(record: object) -> Tuple:
         if isinstance(record, Mapping):
             # An AS clause may rename a dict's fields. Then only their order can tell which is which.
             keys = record.keys()

@@ -92,7 +92,7 @@ def _scalar_caster(type_: Scalar) -> Caster:
     unchanged, convert = _CLASSES.get(type_), partial(_to_scalar, type_)
     is_text, is_integer = type_ is Scalar.CHARARRAY, type_ in _BITS
 
-    def cast_scalar(value: Any) -> Any:
+    def cast_scalar(value: object) -> Any:
         if type(value) is bytes:  # the cells of a text file come by the million
             if is_text:
                 return value.decode(errors="replace")
@@ -103,7 +103,7 @@ def _scalar_caster(type_: Scalar) -> Caster:
     return cast_scalar
 
 
-def _or_null(convert: Caster, type_: Type, value: Any) -> Any:
+def _or_null(convert: Caster, type_: Type, value: object) -> Any:
     if value is None:
         return None
     try:
@@ -115,7 +115,7 @@ def _or_null(convert: Caster, type_: Type, value: Any) -> Any:
         return None
 
 
-def _to_scalar(type_: Scalar, value: Any) -> Any:
+def _to_scalar(type_: Scalar, value: object) -> Any:
     if isinstance(value, tuple | list | dict):
         raise JobError(f"can't cast {kind_name(value)} to {type_}")
     if type_ is Scalar.CHARARRAY:
@@ -198,7 +198,7 @@ def _integer_from_bytes(text: str, bits: int) -> int:
 def _container_converter(type_: TupleType | BagType | MapType) -> Caster:
     kind, convert_inside = _CONTAINER_CLASSES[type(type_)], _inside_converter(type_)
 
-    def convert(value: Any) -> Any:
+    def convert(value: object) -> Any:
         if isinstance(value, bytes):
             return read_nested(value, type_, lambda scalar, text: _scalar_caster(scalar)(text))
         if not isinstance(value, kind):

@@ -8,11 +8,14 @@ from datetime import datetime
 from decimal import Decimal
 from enum import Enum
 from functools import total_ordering
-from typing import Any
+from typing import Any, TypeAlias
 
 import attrs
 
 from pigjson._schema.types import Scalar, Type
+
+#: What stands for a value in a table or a sort. Its class depends on the value's type.
+Key: TypeAlias = Any
 
 # It compares with floats exactly, and no float lies between it and zero.
 _BELOW_ZERO = Decimal("-1e-400")
@@ -44,7 +47,7 @@ class _Reversed:
         return other.key < self.key if isinstance(other, _Reversed) else NotImplemented
 
 
-def key_function(type_: Type, is_descending: bool) -> Callable[[Any], Any] | None:
+def key_function(type_: Type, is_descending: bool) -> Callable[[Any], Key] | None:
     """Give the function from a value that isn't null to its key. None if the value can be its own key."""
     match type_:
         case Scalar.FLOAT | Scalar.DOUBLE:
@@ -56,19 +59,19 @@ def key_function(type_: Type, is_descending: bool) -> Callable[[Any], Any] | Non
     return any_key_function(is_descending)
 
 
-def any_key_function(is_descending: bool) -> Callable[[Any], Any]:
+def any_key_function(is_descending: bool) -> Callable[[Any], Key]:
     """As `key_function`, for values that may be of any type."""
     return _descending if is_descending else sort_key
 
 
-def _double(number: float) -> Any:
+def _double(number: float) -> Key:
     """As in Java's `Double.compareTo`, NaN is the greatest, and -0.0 is less than 0.0."""
     if number != number:
         return Extreme.LAST
     return number if number or math.copysign(1, number) > 0 else _BELOW_ZERO
 
 
-def _descending_double(number: float) -> Any:
+def _descending_double(number: float) -> Key:
     key = _double(number)
     return Extreme.FIRST if key is Extreme.LAST else -key
 
@@ -77,11 +80,11 @@ def _descending_text(text: str) -> bytes:
     return text.encode(errors="surrogatepass").translate(_REVERSED_BYTES) + b"\xff"
 
 
-def _descending(value: Any) -> _Reversed:
+def _descending(value: object) -> _Reversed:
     return _Reversed(sort_key(value))
 
 
-def sort_key(value: Any) -> tuple[Any, ...]:
+def sort_key(value: object) -> tuple[Any, ...]:
     """Give the key of any value. Null comes first. Tuples, bags and maps go by size, then by content."""
     if isinstance(value, str):
         return 5, value
@@ -100,6 +103,6 @@ def sort_key(value: Any) -> tuple[Any, ...]:
     return 1 if isinstance(value, bool) else 2, _double(value) if isinstance(value, float) else value
 
 
-def has_null(key: Any) -> bool:
+def has_null(key: object) -> bool:
     """Whether a key is one that matches nothing in a JOIN."""
     return key is None or (isinstance(key, tuple) and None in key)

@@ -92,7 +92,7 @@ ARITHMETIC: dict[Type, dict[str, Binary]] = {
 }
 
 
-def compare(left: Any, right: Any) -> int:
+def compare(left: object, right: object) -> int:
     """Give -1, 0 or 1 for values of any type, in the order of `sort_key`."""
     left_key, right_key = sort_key(left), sort_key(right)
     if left_key == right_key:
@@ -100,7 +100,7 @@ def compare(left: Any, right: Any) -> int:
     return -1 if left_key < right_key else 1
 
 
-def lookup(value: Any, key: str) -> Any:
+def lookup(value: object, key: str) -> Any:
     """`value#'key'`"""
     if isinstance(value, dict):
         return value.get(key)
@@ -110,7 +110,7 @@ def lookup(value: Any, key: str) -> Any:
     raise JobError(message)
 
 
-def flattened(value: Any, width: int) -> Bag:
+def flattened(value: object, width: int) -> Bag:
     """Give the tuples that FLATTEN puts in the place of any value. Null fills `width` fields."""
     if isinstance(value, list):
         return [(None,) * width if row is None else row for row in value]
@@ -121,14 +121,14 @@ def flattened(value: Any, width: int) -> Bag:
     return [value if isinstance(value, tuple) else (value,)]
 
 
-def as_bag(value: Any) -> Bag:
+def as_bag(value: object) -> Bag:
     """Give the rows for a nested operator, which takes null for an empty bag."""
     if value is None or isinstance(value, list):
         return value or []
     raise JobError(f"expected a bag, found {kind_name(value)}")
 
 
-def raw_bytes(value: Any) -> Any:
+def raw_bytes(value: object) -> Any:
     """Refuse an untyped value that isn't bytes. Some functions trust it to be, and crash Pig on a look-up."""
     if value is not None and not isinstance(value, bytes):
         raise JobError(f"an untyped value holds {kind_name(value)}; cast it first, as Pig needs too")

@@ -10,7 +10,7 @@ from pigjson._schema.types import BagType, Field, MapType, TupleType, Type
 from pigjson.relations._values.rows import Tuple, names_in, row_maker
 
 
-def as_pig(value: Any, type_: Type | None = None) -> Any:
+def as_pig(value: object, type_: Type | None = None) -> Any:
     """Give a value in which each bag holds tuples.
 
     Where the type is a tuple, a dict or list may stand for one.
@@ -36,7 +36,7 @@ def _is_row(value: Mapping[str, object], fields: tuple[Field, ...]) -> bool:
     return len(fields) != 1 or (list(value) == [fields[0].name] and not isinstance(fields[0].type, MapType))
 
 
-def _as_tuple(value: Any, fields: tuple[Field, ...]) -> Tuple:
+def _as_tuple(value: object, fields: tuple[Field, ...]) -> Tuple:
     if isinstance(value, Mapping) and _is_row(value, fields):
         value = [value.get(field.name) for field in fields]
     values = value if isinstance(value, tuple | list) else (value,)
@@ -44,7 +44,7 @@ def _as_tuple(value: Any, fields: tuple[Field, ...]) -> Tuple:
     return tuple(map(as_pig, values, types))
 
 
-def as_row(record: Any, fields: tuple[Field, ...] | None = None) -> Tuple:
+def as_row(record: object, fields: tuple[Field, ...] | None = None) -> Tuple:
     """Give the row for a record. A dict binds by name to `fields`; without them, it brings its own names."""
     if isinstance(record, Mapping):
         if fields:

@@ -85,7 +85,7 @@ def namer(type_: Type | None, naming: Naming) -> Callable[[Any], Any]:
         case TupleType(fields) if fields:
             make_row, inner = row_maker(naming(fields)), [namer(field.type, naming) for field in fields]
 
-            def name_tuple(value: Any) -> Any:
+            def name_tuple(value: object) -> Any:
                 if not isinstance(value, tuple):
                     return value
                 namers = chain(inner, repeat(_unchanged))
@@ -103,7 +103,7 @@ def namer(type_: Type | None, naming: Naming) -> Callable[[Any], Any]:
     return _unchanged
 
 
-def _unchanged(value: Any) -> Any:
+def _unchanged(value: object) -> Any:
     return value
 
 
@@ -112,7 +112,7 @@ def names_in(row: Tuple) -> tuple[str, ...]:
     return getattr(row, "_fields", ())
 
 
-def item(row: Any, field: int | str) -> Any:
+def item(row: object, field: int | str) -> Any:
     """Give a tuple's field, by position or name. It is null if the tuple is null or too short."""
     if row is None:
         return None
@@ -129,7 +129,7 @@ def item(row: Any, field: int | str) -> Any:
     return tuple.__getitem__(row, field) if field < len(row) else None
 
 
-def kind_name(value: Any) -> str:
+def kind_name(value: object) -> str:
     """Describe a value's type for a message."""
     kinds = {tuple: "a tuple", list: "a bag", dict: "a map", str: "text", bytes: "bytes"}
     return next((name for kind, name in kinds.items() if isinstance(value, kind)), "a number")

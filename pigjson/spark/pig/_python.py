@@ -55,7 +55,7 @@ def _udf(
     def on_arrays(*arrays: pyarrow.Array) -> pyarrow.Array:
         return to_array(work(list(zip(*map(from_array, arrays, types), strict=True))), *result)
 
-    def on_values(*values: Any) -> Any:
+    def on_values(*values: object) -> Any:
         row = tuple(decoder(type_)(value) for value, type_ in zip(values, types, strict=True))
         return encoded(work([row]), *result)[0]
 
