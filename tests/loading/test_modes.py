@@ -168,7 +168,6 @@ def test_absent_fields_get_one_hint(files):
     assert "audit" in message
 
 
-@pytest.mark.slow
 @MODES
 @pytest.mark.parametrize(
     ("value", "is_refused"),
