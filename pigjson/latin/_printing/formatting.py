@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import ast
 import subprocess
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import attrs
+from ruff.__main__ import find_ruff_bin
 
 from pigjson._errors import PigJsonError
 from pigjson.latin._syntax.parameters import Argument
@@ -41,8 +41,7 @@ class Translation:
 
     @cached_property
     def code(self) -> str:
-        # With -P, a ruff.py in the working folder isn't taken for ruff.
-        command = [sys.executable, "-P", "-m", "ruff", "format", "--isolated", "--no-cache", "-"]
+        command = [find_ruff_bin(), "format", "--isolated", "--no-cache", "-"]
         done = subprocess.run(command, input=self._unformatted.encode(), capture_output=True, check=False)
         if done.returncode != 0:
             raise PigJsonError(
