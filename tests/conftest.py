@@ -46,6 +46,14 @@ def script(files, cli):
     return command
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keep the tests of Spark in one worker, so that only one JVM starts."""
+    for item in items:
+        if item.get_closest_marker("spark"):
+            item.add_marker(pytest.mark.xdist_group("spark"))
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("spark") and not (shutil.which("java") or os.environ.get("JAVA_HOME")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Spark needs Java 17, and there is none")

@@ -16,8 +16,15 @@ WORDS = ["a", "b", "ab", "B", "a b", "é"]
 
 
 def each_seed(count):
-    """Run a test for some seeds. The variable MORE_SEEDS multiplies their number, for a longer search."""
-    return pytest.mark.parametrize("seed", range(count * int(os.environ.get("MORE_SEEDS", "1"))))
+    """Run a test for some seeds, of which the quick run takes the first tenth.
+
+    The variable MORE_SEEDS multiplies their number, for a longer search.
+    """
+    seeds = [
+        pytest.param(seed, marks=pytest.mark.slow if seed > count // 10 else ())
+        for seed in range(count * int(os.environ.get("MORE_SEEDS", "1")))
+    ]
+    return pytest.mark.parametrize("seed", seeds)
 
 
 class Column(NamedTuple):

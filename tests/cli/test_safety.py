@@ -67,6 +67,7 @@ def test_a_removed_input_is_missing_before_anything_is_written(script):
     assert result.exit_code == 2 and "job.pig:3" in result.stderr and not Path("out").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "exit_code"),
     [
@@ -170,6 +171,7 @@ def test_workers_end_with_their_parent(endless_load):
     _wait_until(lambda: not any(map(_is_running, workers)))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on memory that is enforced")
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_running_out_of_memory_is_one_line(jobs, files):

@@ -70,6 +70,7 @@ def recorded_jobs(tmp_path_factory):
 
 
 @pytest.mark.slow
+@pytest.mark.xdist_group("recorded_jobs")
 def test_recorded_scripts_stay_dataframes_and_nine_in_ten_keep_their_columns_apart(recorded_jobs):
     codes = [job.read_text(encoding="utf-8") for job in recorded_jobs["spark"]]
     assert not [code for code in codes if re.search(r"\.rdd|toDF", code)]
@@ -78,6 +79,7 @@ def test_recorded_scripts_stay_dataframes_and_nine_in_ten_keep_their_columns_apa
 
 
 @pytest.mark.slow
+@pytest.mark.xdist_group("recorded_jobs")
 @pytest.mark.parametrize("form", ["python", "spark"])
 def test_the_translation_of_every_recorded_script_passes_ruff(form, recorded_jobs, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)  # in the checkout, ruff would sort pigjson as the user's own package

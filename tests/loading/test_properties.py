@@ -138,6 +138,7 @@ def test_strict_positional_raises_or_agrees_with_named(schema, data):
         assert loads(schema, line) == ([row], [])
 
 
+@pytest.mark.slow
 @given(schemas(), st.data(), st.booleans())
 def test_the_fast_paths_change_no_row_and_no_problem(schema, data, unquote):
     lines = [line.encode() for line in data.draw(families(schema))]

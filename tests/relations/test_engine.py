@@ -83,10 +83,11 @@ def test_shared_relations_are_not_worked_out_again():
     assert len(list(rows)) == len(calls) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("statement", "count"),
     [
-        pytest.param("FOREACH a{} GENERATE n + 1 AS n", 9990, marks=pytest.mark.slow),
+        ("FOREACH a{} GENERATE n + 1 AS n", 9990),
         ("FOREACH (GROUP a{0} BY n) GENERATE group + 1 AS n", 600),
         ("FOREACH (LIMIT a{} 5) GENERATE n + 1 AS n", 600),
     ],

@@ -87,6 +87,7 @@ def test_translate_says_what_to_pass_when_it_cannot_reach_a_schema(script):
     assert result.exit_code == 2 and "--map-path" in result.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("storage", [*TYPED, "text"])
 def test_an_object_store_takes_every_kind_of_output(storage, bucket):
     storer, loader = TYPED.get(storage, (PigStorage(), PigStorage(schema="pet:chararray, kg:int")))

@@ -55,6 +55,7 @@ def test_any_other_difference_fails(diff, left, right):
     assert diff(left, right).exit_code == 1
 
 
+@pytest.mark.slow
 def test_a_record_nested_a_million_deep(diff):
     assert diff("{(" * 500_000 + ")}" * 500_000, "x").exit_code == 1
 
