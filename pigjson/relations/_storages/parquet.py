@@ -62,7 +62,11 @@ class ParquetLoader(TypedLoader):
 
         def rows_of(file: File) -> Iterator[Tuple]:
             with file.open() as stream:
-                for batch in parquet.ParquetFile(stream).iter_batches(ROWS_PER_BATCH):
+                stored = parquet.ParquetFile(stream)
+                # pyarrow 19 can't iterate over a file that has no row groups.
+                if stored.num_row_groups == 0:
+                    return
+                for batch in stored.iter_batches(ROWS_PER_BATCH):
                     names = [name for name in batch.schema.names if name in types]
                     columns = [_python_values(batch[name], types[name]) for name in names]
                     rows = zip(*columns, strict=True) if columns else [()] * len(batch)
