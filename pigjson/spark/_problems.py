@@ -64,7 +64,7 @@ class _Observed:
 
     def counts(self) -> _Counts:
         total: _Counts = {}
-        for text in self.observation.get.get("counts") or ():
+        for text in self.observation.get.get("counts", "").splitlines():
             _add(total, {(ProblemKind(kind), path): tuple(rest) for kind, path, *rest in json.loads(text)})
         _warn_of_new(self.known, total)
         self.known = total
@@ -154,5 +154,7 @@ class Tracker:
         decoded = frame.mapInArrow(
             decode_and_count, StructType([*nullable, StructField(_COUNTS_COLUMN, StringType())])
         )
-        decoded = decoded.observe(observed.observation, F.collect_list(_COUNTS_COLUMN).alias("counts"))
+        # The server of Spark 4.0 can send back a text, but not an array.
+        lines = F.concat_ws("\n", F.collect_list(_COUNTS_COLUMN))
+        decoded = decoded.observe(observed.observation, lines.alias("counts"))
         return decoded.filter(F.col(_COUNTS_COLUMN).isNull()).drop(_COUNTS_COLUMN)
