@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from pigjson._decoding.base import Decoded, Decoder, ProblemsByRecord, Refused, UnplacedProblem
-from pigjson._decoding.checks import check_limits, check_object
+from pigjson._decoding.checks import check_object
 from pigjson._decoding.compiler import DOUBTS
 from pigjson._decoding.layouts import SIGHTINGS_TO_LEARN, Layouts
 from pigjson._decoding.positional import PositionalDecoder, examine, problems_in
@@ -58,7 +58,7 @@ class FastPositionalDecoder(Decoder):
 
     def _decode_unknown(self, record: bytes) -> tuple[Row, tuple[UnplacedProblem, ...]]:
         # The exact decoder takes a hundred times a record's size in memory. A short form may show the layout.
-        if len(record) > _LARGE_RECORD_BYTES and _is_readable(record):
+        if len(record) > _LARGE_RECORD_BYTES and _is_json_object(record):
             sample = abridged(record.strip(SPACE))
             for _ in range(SIGHTINGS_TO_LEARN):
                 self._decode_exactly(sample)
@@ -75,9 +75,8 @@ class FastPositionalDecoder(Decoder):
         return examined.reading.row, problems
 
 
-def _is_readable(record: bytes) -> bool:
+def _is_json_object(record: bytes) -> bool:
     try:
-        check_limits(record)
         check_object(record.strip(SPACE))
     except Refused:
         return False
