@@ -26,6 +26,9 @@ from pigjson.spark._filesystems import files_of, is_connect
 # Spark leaves out a file that is hidden or still being copied, even if it is named. It has no codec for .bz.
 _UNREADABLE = re.compile(r"(?:^|/)[_.][^/]*\Z|\._COPYING_\Z|\.bz\Z")
 
+# While many more rows are alive at once, Python's garbage collector takes as long as the decoding.
+_LINES_PER_RUN = 1000
+
 Path = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 
@@ -101,13 +104,14 @@ def source_name(uri: str) -> str:
 
 
 def line_runs(batches: Iterable[Any]) -> Iterator[tuple[Split, list[bytes]]]:
-    """Cut what `read_lines` gives a task where one split ends and the next begins."""
+    """Cut what `read_lines` gives a task into short runs of lines, each from one split."""
     for lines, files, starts in (batch.columns for batch in batches):
         ends = {
             end
             for column in (files, starts)
             for end in pyarrow.compute.run_end_encode(column).run_ends.to_pylist()
         }
+        ends.update(range(_LINES_PER_RUN, len(lines), _LINES_PER_RUN))
         first = 0
         for end in sorted(ends):
             yield (

@@ -12,7 +12,9 @@ import pytest
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
 
-from pigjson import PigJsonError, latin
+from pigjson import JsonLoader, PigJsonError, PigJsonWarning, latin
+from pigjson.relations import PigStorage
+from pigjson.spark import pig
 from tests import generated
 from tests.bench import workloads
 from tests.support import (
@@ -85,6 +87,28 @@ def test_a_job_leaves_the_callers_settings_as_they_were(spark, run_on_spark):
     assert spark.conf.getAll == before
 
 
+@pytest.mark.parametrize(
+    ("loader", "line"),
+    [(JsonLoader("k:chararray, i:int, d:double"), '{"k":"a","i":1,"d":2.5}'), (PigStorage(), "a\t1\t2.5")],
+    ids=["json", "text"],
+)
+def test_a_load_gives_only_the_columns_that_it_is_asked_for(loader, line, spark, files):
+    files({"in": f"{line}\n"})
+    schema = "k:chararray, i:int, d:double"
+    with pig.Job(spark) as job:
+        rows = job.load("in", loader, schema, columns=["d", "k"]).collect()
+        with pytest.raises(PigJsonError, match="no column 'x'; the columns are k, i, d"):
+            job.load("in", loader, schema, columns=["x"])
+    assert [row.asDict() for row in rows] == [{"d": 2.5, "k": "a"}]
+
+
+def test_a_column_that_is_left_out_still_has_its_problems_reported(spark, files):
+    files({"in": '{"k":"a","other":1}\n'})
+    loader = JsonLoader("k:chararray, i:int", mode="positional")
+    with pytest.warns(PigJsonWarning, match='filled from member "other"'), pig.Job(spark) as job:
+        assert job.load("in", loader, columns=["k"]).collect() == [("a",)]
+
+
 def test_a_split_by_chance_is_a_partition(run_on_spark):
     script = """a = LOAD 'in' AS (n:int);
         drawn = FOREACH a GENERATE n, RANDOM() AS draw;
@@ -136,6 +160,9 @@ EDGES += '{"k":null,"i":null,"d":2.5,"s":null}\n'
         "n = FOREACH (GROUP a ALL) GENERATE COUNT(a) AS known; o = ORDER a BY i; r = LIMIT o n.known;",
         "all_rows = SAMPLE a 1.0; no_rows = SAMPLE a 0.0; r = UNION all_rows, no_rows;",
         "ASSERT a BY d > -1; r = FOREACH a GENERATE s;",
+        "r = FOREACH (GROUP a ALL) GENERATE COUNT_STAR(a);",
+        "b = LOAD 'in' USING JsonLoader('w:chararray, x:int, y:double, z:chararray');"
+        "r = FOREACH (UNION a, b) GENERATE $1;",
     ],
 )
 def test_spark_agrees_with_the_local_runtime_where_its_own_rules_differ(statements, run_on_spark, capsys):

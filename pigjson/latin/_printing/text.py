@@ -47,6 +47,8 @@ def literal(value: object) -> str:
         return f'float("{value}")'
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{literal(key)}: {literal(each)}" for key, each in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(literal, value))}]"
     assert value is None or isinstance(value, int | float | bytes)
     return repr(value)
 

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+import attrs
 from pyspark.errors import AnalysisException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
+from pigjson._errors import UsageError
 from pigjson._schema.types import Scalar
 from pigjson._sources.filesystems import File
 from pigjson.relations._plan.interfaces import ReadRequest, StoredFiles
-from pigjson.relations._plan.nodes import Load
+from pigjson.relations._plan.nodes import Load, Usage
 from pigjson.relations._plan.types import Fields
-from pigjson.relations._spark_shapes import HELD_AS_TEXT, Shape, ddl, quoted
+from pigjson.relations._spark_shapes import HELD_AS_TEXT, PACKED, Shape, Struct, ddl, loaded_shape, quoted
 from pigjson.relations._storages.avro import AnyAvroStorage
 from pigjson.relations._storages.base import FileLoader, TypedLoader
 from pigjson.relations._storages.json import JsonInput
@@ -27,8 +29,32 @@ from pigjson.spark._loading import Decoding
 from pigjson.spark._problems import Tracker
 
 
-def read(spark: SparkSession, load: Load, shape: Shape) -> DataFrame:
-    """Give the rows of a LOAD, in a shape that `loaded_shape` has chosen."""
+def read(
+    spark: SparkSession,
+    load: Load,
+    keys: Mapping[str, Any] | None = None,
+    columns: Sequence[str] | None = None,
+) -> DataFrame:
+    """Give the rows of a LOAD, with the `keys` and `columns` of `Job.load`."""
+    shape = loaded_shape(load, keys)
+    known = [member.name for member in shape.members] if isinstance(shape, Struct) else [PACKED]
+    for name in columns or ():
+        if name not in known:
+            raise UsageError(f"there is no column {name!r}; the columns are {', '.join(known)}")
+    if not isinstance(load.loader, JsonInput):
+        frame = _other_than_json(spark, load, shape)
+        return frame.select(*columns) if columns else frame
+    # Spark can't tell Python which columns a query uses, so the decoder is told here.
+    wanted = list(columns or known)
+    needed: Usage = {known.index(name): _usage_of(keys) for name in wanted}
+    return _json(spark, load.loader, attrs.evolve(load, needed=needed), shape, wanted)
+
+
+def _usage_of(keys: Mapping[str, Any] | None) -> Usage:
+    return {key: _usage_of(inner) for key, inner in keys.items()} if keys else None
+
+
+def _other_than_json(spark: SparkSession, load: Load, shape: Shape) -> DataFrame:
     loader, fields = load.loader, load.fields
     if loader.is_users:  # nothing says how to split its work, so one task does it all
         request = ReadRequest([], load.source.location, fields)
@@ -36,8 +62,6 @@ def read(spark: SparkSession, load: Load, shape: Shape) -> DataFrame:
             lambda _: (to_batch(rows, shape, fields) for rows in loader.read(request)), frame_ddl(shape)
         )
     files = load.source.files()
-    if isinstance(loader, JsonInput):
-        return _json(spark, loader, files, fields, shape)
     if isinstance(loader, LineLoader) and not loader.needs_whole_files:
         return _lines(spark, loader, files, fields, shape)
     assert isinstance(loader, FileLoader)
@@ -46,18 +70,17 @@ def read(spark: SparkSession, load: Load, shape: Shape) -> DataFrame:
     return _whole_files(spark, loader, files, fields, shape)
 
 
-def _json(
-    spark: SparkSession, input: JsonInput, files: list[File], fields: Fields, shape: Shape
-) -> DataFrame:
-    decoding = Decoding(input.loader._recipe(), Tracker.of(input.loader))
+def _json(spark: SparkSession, input: JsonInput, load: Load, shape: Shape, columns: list[str]) -> DataFrame:
+    fields = load.fields
+    decoding = Decoding(input.recipe(fields, load.needed), Tracker.of(input.loader))
 
     def decode(batches: Iterable[Any]) -> Iterator[Any]:
         finish = input.finisher(fields)
         for split, lines in line_runs(batches):
-            yield to_batch(finish(decoding.rows(split.source, lines)), shape, fields)
+            yield to_batch(finish(decoding.rows(split.source, lines)), shape, fields).select(columns)
 
-    schema = spark.createDataFrame([], frame_ddl(shape)).schema
-    return decoding.tracker.map_in_arrow(read_lines(spark, files), decode, schema)
+    schema = spark.createDataFrame([], frame_ddl(shape)).select(*columns).schema
+    return decoding.tracker.map_in_arrow(read_lines(spark, load.source.files()), decode, schema)
 
 
 def _lines(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from os import fspath
 from types import TracebackType
@@ -24,7 +24,6 @@ from pigjson.relations._plan import nodes
 from pigjson.relations._plan.expressions import constant
 from pigjson.relations._plan.interfaces import Storer
 from pigjson.relations._plan.types import Fields, fields_in
-from pigjson.relations._spark_shapes import loaded_shape
 from pigjson.relations._storages.base import in_batches
 from pigjson.relations._storages.catalog import AnyLoader, Catalog
 from pigjson.relations._storages.paths import Paths
@@ -98,18 +97,21 @@ class Job:
         loader: AnyLoader | UserFunction | Callable[..., Any] | None = None,
         schema: Schema | str | None = None,
         *,
+        columns: Sequence[str] | None = None,
         keys: Mapping[str, Any] | None = None,
     ) -> DataFrame:
         """LOAD, with the arguments of `pigjson.relations.Job.load`.
 
         Args:
+            columns: The only columns to give, which makes JSON much quicker to read. The problems of the
+                others are still reported.
             keys: For Elephant Bird's loader, the keys to look up, each with those inside it or with None. The
                 map is then a struct of just these.
         """
         declared = None if schema is None else as_schema(schema).fields
         ours = UserLoader(user_code(loader)) if callable(loader) else loader or PigStorage()
         load = self._catalog.load(constant(fspath(path)), ours, declared)
-        return read(self.spark, load, loaded_shape(load, keys))
+        return read(self.spark, load, keys, columns)
 
     def store(
         self,

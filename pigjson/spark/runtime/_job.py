@@ -12,7 +12,7 @@ from pigjson._schema.types import TupleType
 from pigjson._writers.pig_text import with_floats_marked
 from pigjson.relations._plan import nodes
 from pigjson.relations._plan.expressions import constant
-from pigjson.relations._spark_shapes import Special, loaded_shape
+from pigjson.relations._spark_shapes import Special
 from pigjson.relations._storages.base import in_batches
 from pigjson.relations._storages.paths import Paths
 from pigjson.relations._values.python import as_row
@@ -53,7 +53,7 @@ class Job:
                 read_lines(self.spark, source.files()), lambda batches: _json_rows(batches, decoding, count)
             )
         load = nodes.Load(None, constant(path), loader, None, source)
-        frame = read(self.spark, load, loaded_shape(load))
+        frame = read(self.spark, load)
         return Relation(
             frame, lambda batches: chain.from_iterable(rows_in(batch, None, True) for batch in batches)
         )

@@ -35,7 +35,7 @@ def counts(views: DataFrame) -> DataFrame:
 def main(spark: SparkSession | None = None) -> None:
     with pig.Job(spark) as job:
         # views = LOAD 'views.json' USING JsonLoader('user:chararray, action:int, seconds:int, term:chararray, ip:chararray, ts:long, revenue:double, page:(host:chararray, path:chararray), links:{(url:chararray, rank:int)}');
-        views = job.load("views.json", VIEWS)
+        views = job.load("views.json", VIEWS, columns=["term", "ts"])
         # STORE counts INTO 'out/counts';
         job.store(counts(views), "out/counts", PigStorage())
 

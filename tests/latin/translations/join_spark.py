@@ -28,7 +28,7 @@ def totals(views: DataFrame, users: DataFrame) -> DataFrame:
 def main(spark: SparkSession | None = None) -> None:
     with pig.Job(spark) as job:
         # views = LOAD 'views.json' USING JsonLoader('user:chararray, action:int, seconds:int, term:chararray, ip:chararray, ts:long, revenue:double, page:(host:chararray, path:chararray), links:{(url:chararray, rank:int)}');
-        views = job.load("views.json", VIEWS)
+        views = job.load("views.json", VIEWS, columns=["user", "revenue"])
         # users = LOAD 'users.tsv' AS (name:chararray, city:chararray, age:int);
         users = job.load("users.tsv", USERS)
         # STORE totals INTO 'out/totals';

@@ -43,7 +43,11 @@ def visits(known: DataFrame) -> DataFrame:
 def main(spark: SparkSession | None = None) -> None:
     with pig.Job(spark) as job:
         # views = LOAD 'views.json' USING JsonLoader('user:chararray, action:int, seconds:int, term:chararray, ip:chararray, ts:long, revenue:double, page:(host:chararray, path:chararray), links:{(url:chararray, rank:int)}');
-        views = job.load("views.json", VIEWS)
+        views = job.load(
+            "views.json",
+            VIEWS,
+            columns=["user", "action", "seconds", "term", "revenue", "page"],
+        )
         views.cache()
         # STORE peaks INTO 'out/peaks';
         known_rows = known(views)

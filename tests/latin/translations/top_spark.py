@@ -34,7 +34,7 @@ def best(views: DataFrame) -> DataFrame:
 def main(spark: SparkSession | None = None) -> None:
     with pig.Job(spark) as job:
         # views = LOAD 'views.json' USING JsonLoader('user:chararray, action:int, seconds:int, term:chararray, ip:chararray, ts:long, revenue:double, page:(host:chararray, path:chararray), links:{(url:chararray, rank:int)}');
-        views = job.load("views.json", VIEWS)
+        views = job.load("views.json", VIEWS, columns=["ip", "ts", "revenue", "page"])
         # STORE best INTO 'out/best';
         job.store(best(views), "out/best", PigStorage())
 

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import ast
+import re
+from functools import cached_property
+
 from pigjson import relations
 from pigjson._schema.types import TupleType, walk
 from pigjson.latin._planning.script import Action, Dump, Read, Remove, Show, Store
@@ -19,8 +23,10 @@ from pigjson.relations._plan.interfaces import UserCode
 from pigjson.relations._plan.nodes import Load
 from pigjson.relations._plan.types import plain
 from pigjson.relations._spark_shapes import Shape, Struct, general_shape, loaded_shape, native_shape
+from pigjson.relations._storages.json import JsonInput
 from pigjson.relations._storages.text import LineStorer
 from pigjson.relations._storages.user import UserLoader
+from pigjson.relations._values.rows import spark_names
 
 
 class ExactPrinter(SparkPrinter):
@@ -62,13 +68,14 @@ class ExactPrinter(SparkPrinter):
                 loader = (
                     declared[load.loader.code] if isinstance(load.loader, UserLoader) else self._loaders[load]
                 )
-                keys = self.keys_of(load)
+                columns, keys = self._columns_of(load), self.keys_of(load)
                 return call(
                     "job.load",
                     text.text(action.path),
                     loader,
                     schema=renaming_code(load),
-                    keys=(keys and literal(keys)) or None,
+                    columns=literal(columns) if columns else None,
+                    keys=literal(keys) if keys else None,
                 )
             case Store(storer=storer):
                 written = declared[storer] if isinstance(storer, UserCode) else storage_code(storer)
@@ -90,6 +97,26 @@ class ExactPrinter(SparkPrinter):
             case Remove():
                 return call("job.remove", text.text(action.path))
         raise AssertionError(f"{action} has no code")
+
+    def _columns_of(self, load: Load) -> list[str] | None:
+        """List the columns of a JSON input that the job needs, unless it needs them all."""
+        used = self.usages[load]
+        if used is None or not load.fields or not isinstance(load.loader, JsonInput):
+            return None
+        names = spark_names(load.fields)
+        # A `select` or a renaming may name a column whose values nothing uses, and then it has to exist.
+        needed = [
+            name for position, name in enumerate(names) if position in used or name in self._quoted_words
+        ]
+        needed = needed or [names[0]]
+        return needed if len(needed) < len(names) else None
+
+    @cached_property
+    def _quoted_words(self) -> set[str]:
+        """The words in the string literals of the module's functions, once those have been written."""
+        tree = ast.parse("\n".join(line.text for definition in self.definitions for line in definition))
+        constants = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
+        return {word for text in constants if isinstance(text, str) for word in re.findall(r"\w+", text)}
 
     def _packed(self, output: Store | Dump) -> str | None:
         return None if isinstance(self.target.shapes[output.step], Struct) else "True"

@@ -35,7 +35,7 @@ class SparkPrinter(ModulePrinter):
     def __init__(self, script: Script, location: str | None) -> None:
         super().__init__(script, location)
         self.target = Target(self.is_plain)
-        self._usages = usage.usages(self.outline.outputs, keeps_items=True)
+        self.usages = usage.usages(self.outline.outputs, keeps_items=True)
         self._cached: list[str] = []
         #: The relations that have to be kept, since they depend on chance and are used several times.
         self._checkpointed: set[Step] = set()
@@ -62,7 +62,7 @@ class SparkPrinter(ModulePrinter):
 
     def keys_of(self, load: Load) -> dict[str, Any] | None:
         """Give the keys that a job looks up in Elephant Bird's map, if it does nothing else with it."""
-        loader, used = load.loader, self._usages[load]
+        loader, used = load.loader, self.usages[load]
         if (
             not (isinstance(loader, JsonInput) and isinstance(loader.loader, ElephantBirdLoader))
             or used is None
@@ -160,7 +160,7 @@ class SparkPrinter(ModulePrinter):
 
     def _group(self, group: nodes.Group, text: FunctionText) -> GroupPrinter:
         frames = [self._frame(input, text) for input in group.inputs]
-        return GroupPrinter(group, frames, self._usages[group], text, self.target)
+        return GroupPrinter(group, frames, self.usages[group], text, self.target)
 
     def _may_pad(self, step: Step) -> bool:
         """Whether every user of a relation takes its fields one by one, and never sees a row's length."""
