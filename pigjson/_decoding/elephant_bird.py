@@ -105,8 +105,11 @@ def _flat(members: dict[str, Any]) -> dict[str, str | None]:
 def _nested_map(members: dict[str, Any]) -> dict[str, Any]:
     """Turn each value of a parsed object into text, a map or a bag, in place."""
     for key, value in members.items():
-        if type(value) is not str:
-            members[key] = _NESTED[type(value)](value)
+        kind = type(value)
+        if kind is int:  # much the commonest to need a change, and worth saving a call for
+            members[key] = f"{value}"
+        elif kind is not str:
+            members[key] = _NESTED[kind](value)
     return members
 
 

@@ -16,7 +16,6 @@ from pigjson._loading.recipe import Recipe
 from pigjson._loading.reporting import OnProblem, Reporter
 from pigjson._loading.straight_to_arrow import ArrowReader, in_larger_blocks, suits_pyarrow
 from pigjson._schema.row import Row
-from pigjson._schema.types import BagType
 from pigjson._sources.blocks import Block
 from pigjson._sources.inputs import Input
 from pigjson._sources.parallel import OnRead, spread
@@ -87,7 +86,7 @@ class _Work:
     def __call__(self, blocks: Iterable[Block]) -> Iterator[Batch]:
         columns = self.recipe.columns
         wanted = SAMPLE_SIZE * 2 if self.recipe.method == "named" else 0  # some may be blank or broken
-        if not self.steps and any(isinstance(field.type, BagType) for field in self.recipe.schema.fields):
+        if not self.steps and self.recipe.has_bags:
             blocks = chain.from_iterable(map(_slices, blocks))
         arrow_reader = None
         if len(self.steps) == 1 and isinstance(self.steps[0], ToArrow) and suits_pyarrow(self.recipe):

@@ -14,7 +14,7 @@ from pigjson._decoding.fast_named import FastNamedDecoder
 from pigjson._decoding.fast_positional import FastPositionalDecoder
 from pigjson._decoding.named import Readers
 from pigjson._decoding.wanted import WHOLE_ROWS, Wanted
-from pigjson._schema.types import Schema, with_text_maps
+from pigjson._schema.types import BagType, Schema, with_text_maps
 
 
 @attrs.frozen
@@ -36,6 +36,12 @@ class Recipe:
         return (
             Schema(with_text_maps(self.row_schema.fields)) if self.method == "positional" else self.row_schema
         )
+
+    @property
+    def has_bags(self) -> bool:
+        """Whether a row may hold a bag, in a field or in Elephant Bird's map."""
+        in_a_field = any(isinstance(field.type, BagType) for field in self.schema.fields)
+        return in_a_field or self.method == "elephant_bird_nested"
 
     @cached_property  # the look-up prints the whole schema, which costs more than decoding a record
     def decoder(self) -> Decoder:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from io import BytesIO
 from itertools import chain
 from typing import Any
 
-from pigjson._decoding.checks import MAX_DEPTH, MAX_DIGITS, is_utf8
+from pigjson._decoding.checks import MAX_DEPTH, MAX_DIGITS
 from pigjson._errors import InputError, require
 from pigjson._loading.recipe import Recipe
 from pigjson._schema.types import BagType, Scalar, Schema, TupleType, Type, walk
@@ -44,19 +43,26 @@ class ArrowReader:
         return batch
 
     def _read(self, lines: list[bytes]) -> Any | None:
-        text = b"".join(lines)
         # pyarrow lets an object span lines, and doesn't check the bytes or the depth of what it skips.
-        if not text.startswith(b"{") or text.count(b"}\n{") != len(lines) - 1 or not is_utf8(text):
-            return None
         if max(map(len, lines)) > 2 * MAX_DEPTH and any(map(_may_be_past_a_limit, lines)):
             return None
         try:
+            as_utf8 = self._arrow.array(lines, self._arrow.binary()).cast("string")
+            if not self._are_in_braces(as_utf8):
+                return None
+            text = b"".join(lines)
             one_block = self._json.ReadOptions(use_threads=False, block_size=len(text) + 1)
-            (batch,) = self._json.read_json(BytesIO(text), one_block, self._options).to_batches()
+            table = self._json.read_json(self._arrow.BufferReader(text), one_block, self._options)
+            (batch,) = table.to_batches()
             batch.validate(full=True)  # an escape may be half of a surrogate pair
         except (self._arrow.ArrowException, ValueError):
             return None
         return batch if len(batch) == len(lines) and all(map(self._is_ordinary, batch.columns)) else None
+
+    def _are_in_braces(self, lines: Any) -> bool:
+        """Whether each line opens an object, and each but the last closes one."""
+        opens, closes = self._compute.starts_with(lines, "{"), self._compute.ends_with(lines[:-1], "}\n")
+        return not (opens.false_count or closes.false_count)
 
     def _is_ordinary(self, array: Any) -> bool:
         """Whether an array has none of the values that the decoder reads in another way, or reports."""

@@ -189,6 +189,19 @@ def test_pyarrow_reads_a_line_as_the_decoder_does_or_not_at_all(data):
             )
 
 
+@pytest.mark.parametrize(
+    ("lines", "is_read"),
+    [
+        ([b'{"a":1}\n', b'{"a":2}'], True),
+        ([b'{"a":1}\n', b'{"skipped":"\xff"}\n'], False),
+        ([b'{"a":1}{"d":\n', b'{"e":2}}\n'], False),
+        ([b'{"a":1}{"d":{"e":2}\n', b"}\n"], False),
+    ],
+)
+def test_pyarrow_reads_only_lines_that_are_each_one_object_in_utf8(lines, is_read):
+    assert (ArrowReader(ARROW_SCHEMA).read(lines) is not None) == is_read
+
+
 @given(st.data(), st.booleans())
 def test_elephant_birds_fast_paths_change_no_row_and_no_problem(data, nested):
     for line in {line.encode() for line in data.draw(families(ARROW_SCHEMA))}:
