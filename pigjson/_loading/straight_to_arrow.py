@@ -18,9 +18,12 @@ _MOST_FAILURES = 3
 
 
 def suits_pyarrow(recipe: Recipe) -> bool:
-    """Whether pyarrow can read ordinary records as this recipe asks."""
+    """Whether pyarrow can read ordinary records as this recipe asks, and faster than the decoder."""
     is_plain = recipe.method == "named" and not (recipe.keys or recipe.unquote or recipe.columns)
-    return is_plain and all(_is_supported(field.type) for _, field in walk(recipe.schema.fields))
+    # Flat rows are cheap to turn into columns, and the decoder skips unwanted members faster than pyarrow.
+    is_nested = any(isinstance(field.type, TupleType | BagType) for field in recipe.schema.fields)
+    is_supported = all(_is_supported(field.type) for _, field in walk(recipe.schema.fields))
+    return is_plain and is_nested and is_supported
 
 
 class ArrowReader:

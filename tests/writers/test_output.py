@@ -53,6 +53,22 @@ def test_arrow(rows):
     assert pyarrow.table(rows) == table
 
 
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_many_nested_records_give_arrow_the_same_values_and_problems_as_rows(files, jobs):
+    lines = [f'{{"id":{number},"t":{{"x":0.5}},"b":[{{"s":"p","n":1}}]}}\n' for number in range(20_000)]
+    files({"in/a": "".join(lines), "in/b": "".join([*lines, '{"id":"seven"}\n', '{"id":\n', *lines[:5]])})
+    schema = "id:long, t:(x:double), b:{(s:chararray, n:int)}"
+    row_problems, arrow_problems = [], []
+    rows = list(JsonLoader(schema, on_problem=row_problems.append).load("in"))
+
+    table = JsonLoader(schema, on_problem=arrow_problems.append).load("in", jobs=jobs).to_arrow()
+
+    assert table["id"].to_pylist() == [row.id for row in rows]
+    assert table.to_pylist()[-1] == {"id": 4, "t": {"x": 0.5}, "b": [{"s": "p", "n": 1}]}
+    assert arrow_problems == row_problems
+    assert [problem.line for problem in arrow_problems] == [20_001, 20_002]
+
+
 def test_pandas_keeps_integers_beside_nulls(rows):
     assert rows.to_pandas()["id"].tolist() == [FIRST["id"], pandas.NA]
 
