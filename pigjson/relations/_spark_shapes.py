@@ -174,6 +174,11 @@ def loaded_shape(load: Load, keys: Mapping[str, Any] | None = None) -> Shape:
     return rules.shape(TupleType(fields))
 
 
+def column_names(shape: Shape) -> list[str]:
+    """Name the columns of a DataFrame whose rows have this shape."""
+    return [member.name for member in shape.members] if isinstance(shape, Struct) else [PACKED]
+
+
 def keys_shape(keys: Mapping[str, Any] | None) -> Shape:
     if not keys:
         return Special.JSON

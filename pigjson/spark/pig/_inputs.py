@@ -16,7 +16,7 @@ from pigjson._sources.filesystems import File
 from pigjson.relations._plan.interfaces import ReadRequest, StoredFiles
 from pigjson.relations._plan.nodes import Load, Usage
 from pigjson.relations._plan.types import Fields
-from pigjson.relations._spark_shapes import HELD_AS_TEXT, PACKED, Shape, Struct, ddl, loaded_shape, quoted
+from pigjson.relations._spark_shapes import HELD_AS_TEXT, Shape, column_names, ddl, loaded_shape, quoted
 from pigjson.relations._storages.avro import AnyAvroStorage
 from pigjson.relations._storages.base import FileLoader, TypedLoader
 from pigjson.relations._storages.json import JsonInput
@@ -37,7 +37,7 @@ def read(
 ) -> DataFrame:
     """Give the rows of a LOAD, with the `keys` and `columns` of `Job.load`."""
     shape = loaded_shape(load, keys)
-    known = [member.name for member in shape.members] if isinstance(shape, Struct) else [PACKED]
+    known = column_names(shape)
     for name in columns or ():
         if name not in known:
             raise UsageError(f"there is no column {name!r}; the columns are {', '.join(known)}")

@@ -16,7 +16,7 @@ from pigjson.latin._printing.storages import type_code
 from pigjson.latin._printing.text import call, string
 from pigjson.relations._plan.nodes import Step
 from pigjson.relations._plan.types import FLOATS, Fields, plain
-from pigjson.relations._spark_shapes import PACKED, Cells, Member, Shape, Special, Struct
+from pigjson.relations._spark_shapes import PACKED, Cells, Member, Shape, Special, Struct, column_names
 from pigjson.relations._values.rows import spark_names
 
 #: The helpers that `--plain` copies into a job.
@@ -115,7 +115,7 @@ class Frame(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        return [member.name for member in self.shape.members] if isinstance(self.shape, Struct) else [PACKED]
+        return column_names(self.shape)
 
 
 def unused_name(wanted: str, taken: Iterable[str]) -> str:

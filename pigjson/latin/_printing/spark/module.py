@@ -18,7 +18,7 @@ from pigjson.latin._printing.spark.expressions import ColumnPrinter
 from pigjson.latin._printing.spark.grouping import GroupPrinter
 from pigjson.latin._printing.spark.keys import key_for, sort_orders
 from pigjson.latin._printing.spark.selecting import select
-from pigjson.latin._printing.text import call, string
+from pigjson.latin._printing.text import call, literal, string
 from pigjson.relations._plan import nodes, usage
 from pigjson.relations._plan.nodes import Expression, Load, Step, Usage, uncast
 from pigjson.relations._plan.types import UNTYPED
@@ -205,7 +205,7 @@ class SparkPrinter(ModulePrinter):
         frame = frame.then(
             "withColumns", "{" + ", ".join(f"{name}: {code}" for name, code in helpers.items()) + "}"
         )
-        return frame.then("dropDuplicates", f"[{', '.join(map(string, names))}]").then("drop", *helpers)
+        return frame.then("dropDuplicates", literal(names)).then("drop", *helpers)
 
     def _rank(self, step: nodes.Rank, frame: Frame, text: FunctionText) -> Frame:
         helper, dense = (
