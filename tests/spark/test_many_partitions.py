@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
+from pyspark.sql import DataFrameReader
 
 from pigjson import latin
 from pigjson._targets.spark.running.filesystems import HadoopFilesystem
@@ -65,6 +66,27 @@ def test_a_file_is_read_as_often_as_it_is_named(storer, loader, run_on_spark, fi
         {},
     )
     assert in_any_order(stored("out")) == {"all": list("1112223")}
+
+
+@pytest.mark.parametrize(
+    ("storer", "loader"),
+    [("PigStorage", "PigStorage"), ("BinStorage", "BinStorage"), ("ParquetStorer", "ParquetLoader")],
+)
+def test_files_come_in_the_order_of_the_list(storer, loader, run_on_spark, files):
+    # Sorted as Spark spells them, or as whole paths, these would be in another order.
+    names = ["b", "a/x/y", "a/x y", "a/x!", "a/x%", "a/x+", "a/x^", "a/xé"]
+    if storer != "ParquetStorer":
+        names.insert(1, "a/w._COPYING_")
+    for number, name in enumerate(names):
+        copy = f"a = LOAD 'n' AS (n:int); STORE a INTO 'made{number}' USING {storer}();"
+        files({"n": f"{number}\n", "copy.pig": copy})
+        latin.run("copy.pig")
+        files({f"in/{name}": next(Path(f"made{number}").glob("part*")).read_bytes()})
+    script = f"a = LOAD 'in/b,in/a,in/b' USING {loader}() AS (n:int); r = RANK a; STORE r INTO '$out/r';"
+    run_on_spark(script, {}, params={"out": "spark"})
+    latin.run("job.pig", params={"out": "local"})
+    ranked = [f"{rank}\t{n}" for rank, n in enumerate([*range(len(names)), 0], 1)]
+    assert stored("spark") == stored("local") == {"r": ranked}
 
 
 def test_a_sorted_relation_that_is_cached_is_cut_by_position(run_on_spark):
@@ -159,3 +181,29 @@ def test_hadoop_is_asked_about_a_folder_and_not_about_each_file(spark, files, mo
     with pig.Job(spark) as job:
         assert len(job.load("in").inputFiles()) == 60
     assert len(asked) < 20
+
+
+@pytest.mark.parametrize(
+    ("path", "other", "is_whole"),
+    [
+        ("in", "_SUCCESS", True),
+        ("in/part-*", "_logs/a", True),
+        ("in/part-*", "notes", False),
+        ("in", "_day=1/a", False),
+        ("in", "_spark_metadata/0", False),
+    ],
+)
+def test_spark_is_given_a_folder_if_it_finds_the_same_files(path, other, is_whole, spark, files, monkeypatch):
+    files({f"in/part-{n}": f"{n}\n" for n in range(6)} | {f"in/{other}": "9\n"})
+    load, given = DataFrameReader.load, []
+
+    def noting(reader, paths, *more, **options):
+        given.extend(paths)
+        return load(reader, paths, *more, **options)
+
+    monkeypatch.setattr(DataFrameReader, "load", noting)
+    with pig.Job(spark) as job:
+        rows = job.load(path, schema="n:int")
+        files({"in/part-late": "8\n"})
+        assert sorted(n for (n,) in rows.collect()) == list(range(6))
+    assert len(given) == (1 if is_whole else 6)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import os
 import posixpath
+from functools import cached_property
 from typing import IO, Any, TypeAlias
 
 import attrs
@@ -67,7 +68,7 @@ def _check(has_succeeded: bool) -> None:
         raise OSError("Hadoop refused, and gave no reason")
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class HadoopFilesystem:
     """Hadoop's filesystems, through the session's JVM, which has the cluster's credentials."""
 
@@ -78,14 +79,19 @@ class HadoopFilesystem:
     def locate(self, path: str) -> File:
         return File(self, path)
 
+    @cached_property
+    def _make_path(self) -> Any:
+        """Hadoop's class of paths. Each dot in its name is a call into the JVM."""
+        return self.spark._jvm.org.apache.hadoop.fs.Path
+
     def _java(self, path: str) -> tuple[Any, Any]:
         """Give Hadoop's own filesystem and path."""
-        make_path = self.spark._jvm.org.apache.hadoop.fs.Path
-        filesystem = make_path(path or ".").getFileSystem(self.spark._jsc.hadoopConfiguration())
+        java_path = self._make_path(path or ".")
+        filesystem = java_path.getFileSystem(self.spark._jsc.hadoopConfiguration())
         # The JVM keeps the folder that it started in.
-        if filesystem.getScheme() == "file" and not is_url(path):
-            path = os.path.abspath(path)
-        return filesystem, filesystem.makeQualified(make_path(path or "."))
+        if not is_url(path) and filesystem.getScheme() == "file":
+            java_path = self._make_path(os.path.abspath(path))
+        return filesystem, filesystem.makeQualified(java_path)
 
     def url(self, path: str) -> str:
         """Give a path as Spark's readers and writers take it."""
@@ -139,12 +145,19 @@ class HadoopFilesystem:
         filesystem, java_path = self._java(path)
         if not filesystem.isDirectory(java_path):
             return None
-        jvm, statuses = self.spark._jvm, filesystem.listStatus(java_path)
-        # The paths come over as one text, since each call into the JVM takes long.
-        paths = jvm.org.apache.hadoop.fs.FileUtil.stat2Paths(statuses)
-        joined = jvm.scala.Predef.genericWrapArray(paths).mkString("\0")
-        names = [posixpath.basename(each) for each in joined.split("\0") if each]
-        return [Entry(name, status.isDirectory()) for name, status in zip(names, statuses, strict=True)]
+        statuses = filesystem.listStatus(java_path)
+        paths = self._as_texts(self.spark._jvm.org.apache.hadoop.fs.FileUtil.stat2Paths(statuses))
+        entries = []
+        for position, (inner, status) in enumerate(zip(paths, self._as_texts(statuses), strict=True)):
+            # A status prints itself like this, unless its filesystem has another form. Then it is asked.
+            is_file = f"{{path={inner}; isDirectory=false;" in status or not statuses[position].isDirectory()
+            entries.append(Entry(posixpath.basename(inner), not is_file))
+        return entries
+
+    def _as_texts(self, array: Any) -> list[str]:
+        """Give the text of each item of a Java array. They come over together, since each call takes long."""
+        joined: str = self.spark._jvm.scala.Predef.genericWrapArray(array).mkString("\0")
+        return joined.split("\0") if joined else []
 
     def size(self, path: str) -> int:
         filesystem, java_path = self._java(path)

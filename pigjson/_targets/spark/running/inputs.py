@@ -30,16 +30,14 @@ from pigjson._targets.spark.running.frames import frame_ddl, to_batch
 from pigjson._targets.spark.running.lines import (
     Split,
     first_lines,
-    is_readable,
     line_runs,
-    read_files,
     read_lines,
     read_whole_files,
     source_name,
 )
 from pigjson._targets.spark.running.loading import Decoding
-from pigjson._targets.spark.running.ordering import in_file_order
 from pigjson._targets.spark.running.problems import Tracker
+from pigjson._targets.spark.running.sources import in_file_order, is_readable, read_files, split_columns
 from pigjson._targets.spark.shapes import HELD_AS_TEXT, Shape, column_names, ddl, loaded_shape, quoted
 from pigjson._usercode.java.loaders import JavaLoader
 from pigjson._values.rows import spark_names
@@ -164,7 +162,7 @@ def _whole_files(
 
     def decode(batches: Iterable[Any]) -> Iterator[Any]:
         for batch in batches:
-            for path, content in zip(*batch.columns, strict=True):
+            for content, path, _ in zip(*batch.columns, strict=True):
                 file = File(OneFile(content.as_py()), source_name(path.as_py()))
                 yield from (to_batch(rows, shape, fields) for rows in batches_of(file))
 
@@ -191,8 +189,12 @@ def _by_spark(
         return None
     own = loader.own_fields(StoredFiles("", files)) or ()
     format = "avro" if isinstance(loader, AnyAvroStorage) else "parquet"
+
+    def read_some(some: list[File]) -> DataFrame:
+        return read_files(spark, some, format, mergeSchema=format == "parquet").select("*", *split_columns())
+
     try:
-        frame = read_files(spark, files, format, mergeSchema=format == "parquet")
+        frame = in_file_order(spark, files, read_some) if in_order else read_some(files)
         found = {
             field.name: field.dataType.simpleString().replace("bigint", "long") for field in frame.schema
         }
@@ -204,9 +206,6 @@ def _by_spark(
         if isinstance(new.type, Scalar)
     ):
         return None
-    if in_order and len(files) > 1:
-        split = {"__file": F.col("_metadata.file_path"), "__start": F.col("_metadata.file_block_start")}
-        frame = in_file_order(frame.withColumns(split), *split)
     return frame.select(
         *(F.col(quoted(old.name)).alias(name) for old, name in zip(own, spark_names(fields), strict=True))
     )

@@ -129,7 +129,8 @@ class Job(FileCommands):
                 others are still reported.
             keys: For Elephant Bird's loader, the keys to look up, each with those inside it or with None. The
                 map is then a struct of just these.
-            in_order: Whether the rows of several files come in the order of their paths. It costs a shuffle.
+            in_order: Whether the rows of several files come in the order in which `path` names them. It
+                costs a shuffle.
         """
         declared = None if schema is None else as_schema(schema).fields
         ours = UserLoader(user_code(loader)) if callable(loader) else loader or PigStorage()

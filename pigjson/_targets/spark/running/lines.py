@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import os
-import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import reduce
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
@@ -26,17 +23,17 @@ from pigjson._sources.lines import LineRules
 from pigjson._sources.urls import parse_url
 from pigjson._storages.text import lines_in
 from pigjson._targets.spark.running.filesystems import files_of, is_connect
-from pigjson._targets.spark.running.ordering import in_file_order
-from pigjson._targets.spark.running.sessions import with_settings
-
-# Spark leaves out a file that is hidden or still being copied, even if it is named. It has no codec for .bz.
-_UNREADABLE = re.compile(r"(?:^|/)[_.][^/]*\Z|\._COPYING_\Z|\.bz\Z")
+from pigjson._targets.spark.running.sources import (
+    FILE,
+    START,
+    in_file_order,
+    is_readable,
+    read_files,
+    split_columns,
+)
 
 # While many more rows are alive at once, Python's garbage collector takes as long as the decoding.
 _LINES_PER_RUN = 1000
-
-# Spark would start a task for each file, only to look it up.
-_FILES_PER_LISTING_TASK = 500
 
 #: Settings under which Spark cuts no file into splits. A longest line needs them, since Hadoop's reader gives
 #: a scrap of a longer line that ends a split.
@@ -80,35 +77,6 @@ def _found_by_server(spark: SparkSession, paths: list[str]) -> list[File]:
     return [File(LocalFilesystem(), unquote(path)) for (path,) in sorted(listing)]
 
 
-def is_readable(file: File) -> bool:
-    """Whether Spark's own sources would read a file."""
-    return not _UNREADABLE.search(file.path)
-
-
-def read_files(spark: SparkSession, files: Iterable[File], format: str, **options: Any) -> DataFrame:
-    """Read just these files with one of Spark's sources. No name is taken for a pattern."""
-    url = files_of(spark).url
-    urls = [re.sub(r"[][*?{}\\]", r"\\\g<0>", url(file.filesystem.name(file.path))) for file in files]
-    tasks = 1 + len(urls) // _FILES_PER_LISTING_TASK
-    with with_settings(spark, {"spark.sql.sources.parallelPartitionDiscovery.parallelism": str(tasks)}):
-        # A recursive look-up keeps a folder called day=1 from becoming a column.
-        frames = [
-            spark.read.load(each, format, recursiveFileLookup=True, **options) for each in _passes(urls)
-        ]
-    if len(frames) == 1:
-        return frames[0]
-    # A union has no hidden column `_metadata`, so each pass brings its own.
-    frames = [frame.select("*", "_metadata") for frame in frames]
-    return reduce(lambda union, frame: union.unionByName(frame, allowMissingColumns=True), frames)
-
-
-def _passes(urls: list[str]) -> list[list[str]]:
-    """Deal files out into lists without repeats. Pig reads a file each time it is named, and Spark once."""
-    counts = Counter(urls)
-    most = max(counts.values(), default=1)
-    return [[url for url, count in counts.items() if count > done] for done in range(most)]
-
-
 def read_lines(
     spark: SparkSession, files: list[File], rules: LineRules | None = None, in_order: bool = False
 ) -> DataFrame:
@@ -116,6 +84,8 @@ def read_lines(
 
     The few files that Spark won't read, the driver does.
     """
+    if in_order:
+        return in_file_order(spark, files, lambda some: read_lines(spark, some, rules))
     options: dict[str, Any] = {}
     if rules and rules.delimiter:
         options["lineSep"] = rules.delimiter.decode()
@@ -123,9 +93,7 @@ def read_lines(
         options["mapreduce.input.linerecordreader.line.maxlength"] = rules.max_length
     text = read_files(spark, filter(is_readable, files), "text", **options)
     # As binary, a line that isn't UTF-8 reaches the decoder as it is.
-    lines = text.select(F.col("value").cast("binary"), "_metadata.file_path", "_metadata.file_block_start")
-    if in_order and len(files) > 1:
-        lines = in_file_order(lines, "file_path", "file_block_start")
+    lines = text.select(F.col("value").cast("binary"), *split_columns())
     others = [
         (line, file.name, 0) for file in files if not is_readable(file) for line in _lines_of(file, rules)
     ]
@@ -139,17 +107,17 @@ def _lines_of(file: File, rules: LineRules | None) -> list[bytes]:
 
 def first_lines(lines: DataFrame) -> dict[str, bytes]:
     """Give the first line of each file that `read_lines` has read, by the file's name."""
-    numbered = lines.filter("file_block_start = 0").withColumn("position", F.monotonically_increasing_id())
-    firsts = numbered.groupBy("file_path").agg(F.min_by("value", "position")).collect()
+    numbered = lines.filter(F.col(START) == 0).withColumn("position", F.monotonically_increasing_id())
+    firsts = numbered.groupBy(FILE).agg(F.min_by("value", "position")).collect()
     return {source_name(path): bytes(line) for path, line in firsts}
 
 
-def read_whole_files(spark: SparkSession, files: list[File], in_order: bool) -> DataFrame:
-    """Give the path and the content of each file."""
-    whole = read_files(spark, filter(is_readable, files), "binaryFile").select("path", "content")
-    if in_order and len(files) > 1:
-        whole = in_file_order(whole, "path")
-    others = [(file.name, file.read()) for file in files if not is_readable(file)]
+def read_whole_files(spark: SparkSession, files: list[File], in_order: bool = False) -> DataFrame:
+    """Give the content of each file, with its path and the start of its only split."""
+    if in_order:
+        return in_file_order(spark, files, lambda some: read_whole_files(spark, some))
+    whole = read_files(spark, filter(is_readable, files), "binaryFile").select("content", *split_columns())
+    others = [(file.read(), file.name, 0) for file in files if not is_readable(file)]
     return whole.union(spark.createDataFrame(others, whole.schema)) if others else whole
 
 

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 _POSITION = "__position"
 
 
-def in_file_order(frame: DataFrame, *split: str) -> DataFrame:
-    """Sort what a file source gives by the columns that name its splits. Spark reads the largest first.
-
-    A split stays whole, and in its order.
-    """
+def sorted_stably(frame: DataFrame, *keys: Column) -> DataFrame:
+    """Sort rows. Those with equal keys stay in one partition, and in their order."""
     numbered = frame.withColumn(_POSITION, F.monotonically_increasing_id())
-    return numbered.repartitionByRange(*split).sortWithinPartitions(*split, _POSITION).drop(_POSITION)
+    return numbered.repartitionByRange(*keys).sortWithinPartitions(*keys, _POSITION).drop(_POSITION)
 
 
 def first_rows(frame: DataFrame, count: int) -> DataFrame:
