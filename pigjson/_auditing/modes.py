@@ -17,6 +17,7 @@ from pigjson._decoding.spans import SPACE
 from pigjson._loading.recipe import Recipe
 from pigjson._schema.types import BagType, Field, Schema, fields_directly_in, walk
 from pigjson._sources.blocks import Block
+from pigjson._sources.cores import Jobs
 from pigjson._sources.inputs import Input
 from pigjson._sources.parallel import spread
 
@@ -35,7 +36,7 @@ class Difference:
 
 
 def differences(
-    schema: Schema, input: Input, keys: Mapping[str, str], known: Collection[str], jobs: int
+    schema: Schema, input: Input, keys: Mapping[str, str], known: Collection[str], jobs: Jobs
 ) -> list[Difference]:
     """List the differences, but for those in the fields whose paths are `known`."""
     named_keys = {**_keys_of_unnamed_fields(schema, keys), **keys}

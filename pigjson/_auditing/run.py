@@ -11,9 +11,10 @@ from pigjson._auditing.tally import Tally
 from pigjson._decoding.bindings import check_keys
 from pigjson._loading.loaders import schema_for
 from pigjson._schema.types import Schema
+from pigjson._sources.cores import Jobs, check_jobs
 from pigjson._sources.files import Source
 from pigjson._sources.inputs import Input
-from pigjson._sources.parallel import OnRead, check_jobs, spread
+from pigjson._sources.parallel import OnRead, spread
 
 
 class Report(Findings):
@@ -34,7 +35,7 @@ def audit(
     keys: Mapping[str, str] | None = None,
     *,
     encoding: str = "utf-8",
-    jobs: int = 1,
+    jobs: Jobs = 1,
 ) -> Report:
     """Compare, in one streaming pass, what Pig reads from `source` with what the members' names say.
 
@@ -49,7 +50,7 @@ def audit(
 
 
 def audit_input(
-    schema: Schema | str | None, input: Input, keys: Mapping[str, str], jobs: int, on_read: OnRead = None
+    schema: Schema | str | None, input: Input, keys: Mapping[str, str], jobs: Jobs, on_read: OnRead = None
 ) -> Report:
     check_jobs(jobs)
     schema = schema_for(schema, input)

@@ -16,6 +16,7 @@ from pigjson._cli.terminal import show
 from pigjson._decoding.checks import NOT_UTF8
 from pigjson._errors import UsageError
 from pigjson._schema.types import Schema, extensions_in
+from pigjson._sources.cores import Jobs
 from pigjson._sources.inputs import Input
 from pigjson._writers.stderr import say
 
@@ -38,7 +39,7 @@ def audit(
     schema: Schema | None,
     keys: dict[str, str],
     encoding: str,
-    jobs: int,
+    jobs: Jobs,
     wants_json: bool,
     html: str | None,
     **for_script: Any,
@@ -83,7 +84,7 @@ def _is_folder_of_scripts(path: str) -> bool:
 
 
 def _audit_data(
-    input: Input, schema: Schema | None, keys: dict[str, str], jobs: int, wants_json: bool
+    input: Input, schema: Schema | None, keys: dict[str, str], jobs: Jobs, wants_json: bool
 ) -> bool:
     with progress(input) as on_read:
         report = audit_input(schema, input, keys, jobs, on_read)

@@ -18,6 +18,7 @@ from pigjson._jobs.state import JobState, Settings
 from pigjson._project.opening import opened
 from pigjson._running import checked
 from pigjson._script.command_line import read_pig_command
+from pigjson._sources.cores import Jobs
 from pigjson._writers.atomic import replacing
 from pigjson._writers.stderr import ProblemLog, say
 
@@ -134,7 +135,7 @@ def _check(
     scripts: tuple[str, ...],
     project: str | None = None,
     job: tuple[str, ...] = (),
-    jobs: int = 1,
+    jobs: Jobs = 1,
     memory: str | None = None,
     **keywords: Any,
 ) -> None:

@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import attrs
 
@@ -31,6 +31,8 @@ from pigjson._plan.interfaces import ReadRequest
 from pigjson._plan.origins import Origin
 from pigjson._plan.parts import phases_of
 from pigjson._rewrites import REWRITES
+from pigjson._sources.cores import process_count
+from pigjson._sources.workers import Workers
 from pigjson._values.rows import Bag
 from pigjson._values.warnings import holding_warnings, warn_once
 
@@ -90,13 +92,18 @@ def _batches_of(actions: Sequence[Action], settings: Settings) -> Generator[Bag]
         yield from _Runner(Wiring(actions, budget).operators, settings).run()
 
 
+def _in_forks(function: Callable[[Any], Any], tasks: Iterable[Any], count: int) -> Iterator[Any]:
+    with closing(Workers(function, count, "fork")) as workers:
+        yield from workers.results(tasks)
+
+
 class _Runner:
     def __init__(self, operators: list[Operator], settings: Settings) -> None:
         self._operators, self._settings = operators, settings
         self._places = {operator: place for place, operator in enumerate(operators)}
         self._warned: set[tuple[ProblemKind, str]] = set()
         self._on_read: Callable[[int], object] | None = None
-        self._jobs = settings.jobs
+        self._jobs = process_count(settings.jobs, 0)
         if self._jobs > 1 and "fork" not in multiprocessing.get_all_start_methods():
             warn("this system can't fork, so the job runs in one process")
             self._jobs = 1
@@ -159,6 +166,7 @@ class _Runner:
             self._jobs,
             self._settings.on_problem or self._warn_of_first,
             self._on_read,
+            _in_forks,
         )
         return step.loader.read(request)
 

@@ -14,6 +14,7 @@ from pigjson._errors import Problem
 from pigjson._java.zones import with_default_zones
 from pigjson._jobs.configuration import Configuration
 from pigjson._jobs.paths import Paths
+from pigjson._sources.cores import Jobs
 from pigjson._sources.lines import LineRules
 
 DEFAULT_MEMORY = 2**30
@@ -23,7 +24,7 @@ DEFAULT_MEMORY = 2**30
 class Settings:
     """How a job is run."""
 
-    jobs: int = 1
+    jobs: Jobs = 1
     memory: int = DEFAULT_MEMORY
     #: What the command line of a translated job has asked for. It wins over the arguments of `Job`.
     output_dir: str | None = None

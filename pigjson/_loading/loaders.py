@@ -23,10 +23,10 @@ from pigjson._schema.stored import read_stored_schema
 from pigjson._schema.types import Schema
 from pigjson._sources.blocks import too_long
 from pigjson._sources.compression import CHUNK_BYTES
+from pigjson._sources.cores import Jobs, check_jobs
 from pigjson._sources.files import Source, find_beside
 from pigjson._sources.inputs import Input
 from pigjson._sources.layout import Layout
-from pigjson._sources.parallel import check_jobs
 
 _TEXT = "<text>"
 
@@ -96,7 +96,7 @@ class Loader:
         layout: Layout | None = None,
         column: int | None = None,
         encoding: str = "utf-8",
-        jobs: int = 1,
+        jobs: Jobs = 1,
         max_record_bytes: int = MAX_RECORD_BYTES,
         on_read: Callable[[int], object] | None = None,
     ) -> Rows:

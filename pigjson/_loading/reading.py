@@ -18,8 +18,10 @@ from pigjson._loading.straight_to_arrow import ArrowReader, in_larger_blocks, su
 from pigjson._pickles import opens_older_pickles
 from pigjson._schema.row import Row
 from pigjson._sources.blocks import Block
+from pigjson._sources.cores import Jobs
 from pigjson._sources.inputs import Input
-from pigjson._sources.parallel import OnRead, spread
+from pigjson._sources.parallel import OnRead, processes_for, spread
+from pigjson._sources.workers import Pool, in_processes
 from pigjson._writers.arrow import ToArrow
 
 Step = Callable[[Any], Any]
@@ -137,12 +139,12 @@ class Reading:
     _recipe: Recipe
     input: Input
     column: int | None
-    jobs: int
+    jobs: Jobs
     strict: bool
     on_problem: OnProblem | None
     on_read: OnRead = None
     must_finish: bool = False
-    start_method: str | None = None
+    pool: Pool = in_processes
     #: The blocks of a stream that had to be started in order to count its columns.
     _started: Iterator[Block] | None = None
 
@@ -206,13 +208,12 @@ class Reading:
         work = _Work(recipe, steps, self.strict)
         watch = AbsenceWatch(recipe.schema.fields, dict(recipe.keys), self.input.in_job)
         started, self._started = self._started, None
-        merges = self.jobs > 1 and not self.strict and steps and isinstance(steps[-1], ToArrow)
+        jobs = processes_for(self.input, self.jobs)
+        merges = jobs > 1 and not self.strict and steps and isinstance(steps[-1], ToArrow)
         batches = (
             ((batch, 0) for batch in work(started))
             if started
-            else spread(
-                _Merged(work) if merges else work, self.input, self.jobs, self.on_read, self.start_method
-            )
+            else spread(_Merged(work) if merges else work, self.input, jobs, self.on_read, self.pool)
         )
         has_read, first_with_problems, unfinished = False, None, None
         for batch, lines_before in batches:

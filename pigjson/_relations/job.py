@@ -26,8 +26,8 @@ from pigjson._relations.relation import Relation
 from pigjson._schema.parser import as_schema
 from pigjson._schema.types import Schema
 from pigjson._sources.codecs import BY_ENDING
+from pigjson._sources.cores import Jobs, check_jobs
 from pigjson._sources.filesystems import File, locate
-from pigjson._sources.parallel import check_jobs
 from pigjson._storages.text import PigStorage
 from pigjson._usercode.storages import UserLoader
 
@@ -42,7 +42,7 @@ def parse_memory(memory: int | str) -> int:
     return max(int(float(match[1]) * _UNITS[match[2]]), 1)
 
 
-def settings_for(jobs: int | None, memory: int | str | None) -> Settings:
+def settings_for(jobs: Jobs | None, memory: int | str | None) -> Settings:
     """Give the settings of the command at work, or else the defaults, with these changes."""
     settings = current_job().settings
     jobs = settings.jobs if jobs is None else jobs
@@ -109,7 +109,7 @@ class Job(FileCommands):
         output_dir: Path | None = None,
         overwrite: bool = False,
         remove_inputs: bool = False,
-        jobs: int | None = None,
+        jobs: Jobs | None = None,
         memory: int | str | None = None,
         timezone: str | None = None,
         jvm_timezone: str | None = None,

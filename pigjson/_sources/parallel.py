@@ -6,17 +6,19 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
-from typing import IO, Generic, NamedTuple, TypeVar
+from typing import IO, NamedTuple, TypeVar
 
 import attrs
 
-from pigjson._errors import InputError, UsageError
+from pigjson._errors import InputError
 from pigjson._sources.blocks import Block
 from pigjson._sources.codecs import is_compressed
 from pigjson._sources.compression import CHUNK_BYTES
+from pigjson._sources.cores import Jobs, process_count
 from pigjson._sources.filesystems import File
 from pigjson._sources.inputs import Input
 from pigjson._sources.lines import with_line_feeds
+from pigjson._sources.workers import Pool, in_processes
 
 Result = TypeVar("Result")
 Work = Callable[[Iterable[Block]], Iterable[Result]]
@@ -53,37 +55,38 @@ class _Part:
                 yield from self.input.split(self.file.name, text)
 
 
-class _Done(NamedTuple, Generic[Result]):
-    results: list[Result]
+class _End(NamedTuple):
+    """What follows the results of a part."""
+
     last_line: int
     error: InputError | None
 
 
-def check_jobs(jobs: int) -> None:
-    if not isinstance(jobs, int) or jobs < 1:
-        raise UsageError(f"jobs must be at least 1, not {jobs!r}")
+def processes_for(input: Input, jobs: Jobs) -> int:
+    return process_count(jobs, sum(file.size() or 0 for file in input.files())) if jobs == "auto" else jobs
 
 
 def spread(
-    work: Work[Result], input: Input, jobs: int, on_read: OnRead = None, start_method: str | None = None
+    work: Work[Result], input: Input, jobs: Jobs, on_read: OnRead = None, pool: Pool = in_processes
 ) -> Iterator[tuple[Result, int]]:
     """Yield each result, with what has to be added to the line numbers that `work` saw."""
+    jobs = processes_for(input, jobs)
     if jobs == 1:
         yield from ((result, 0) for result in work(input.blocks(on_read)))
         return
-    from pigjson._sources.workers import in_processes  # multiprocessing is slow to import
-
     lines_before = 0
-    for part, done in in_processes(partial(_do, work), _parts(input, on_read), jobs, start_method):
+    for part, result in pool(partial(_do, work), _parts(input, on_read), jobs):
         if not (part.span and part.span.start):
             lines_before = 0
-        yield from ((result, lines_before) for result in done.results)
-        if done.error:
-            raise done.error
-        lines_before += done.last_line
+        if not isinstance(result, _End):
+            yield result, lines_before
+        elif result.error:
+            raise result.error
+        else:
+            lines_before += result.last_line
 
 
-def _do(work: Work[Result], part: _Part) -> _Done[Result]:
+def _do(work: Work[Result], part: _Part) -> Iterator[Result | _End]:
     last_line, error = 0, None
 
     def blocks() -> Iterator[Block]:
@@ -95,8 +98,8 @@ def _do(work: Work[Result], part: _Part) -> _Done[Result]:
         except InputError as unreadable:
             error = unreadable
 
-    results = list(work(blocks()))
-    return _Done(results, last_line, error)
+    yield from work(blocks())
+    yield _End(last_line, error)
 
 
 def _parts(input: Input, on_read: OnRead) -> Iterator[_Part]:

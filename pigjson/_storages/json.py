@@ -93,7 +93,7 @@ class JsonInput(Loader):
             on_problem=None if self.loader.strict else self.loader.on_problem or request.on_problem,
             on_read=request.on_read,
             must_finish=True,
-            start_method="fork",
+            pool=request.pool,
         )
         return reading.outputs([finish, request.then], [])
 

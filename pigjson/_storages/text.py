@@ -89,7 +89,7 @@ class LineLoader(FileLoader):
                 yield from work(lines_of(file).blocks(request.on_read))
         elif request.files:
             input = lines_of(request.files)
-            for output, lines_before in spread(work, input, request.jobs, request.on_read, "fork"):
+            for output, lines_before in spread(work, input, request.jobs, request.on_read, request.pool):
                 if isinstance(output, Block):
                     _check_readable(output, lines_before)
                 yield output

@@ -42,6 +42,7 @@ from pigjson._script.planning.options import Path as _Path
 from pigjson._script.planning.options import SharedOptions as _SharedOptions
 from pigjson._script.planning.options import as_optional_path as _as_optional_path
 from pigjson._script.syntax.places import ScriptError
+from pigjson._sources.cores import Jobs as _Jobs
 
 if TYPE_CHECKING:
     from pigjson._porting.report import PortReport
@@ -144,7 +145,7 @@ def run(
     mode: _Mode | None = None,
     output_dir: _Path | None = None,
     skip_shell: bool | None = None,
-    jobs: int | None = None,
+    jobs: _Jobs | None = None,
     memory: int | str | None = None,
     **options: Unpack[_SharedOptions],
 ) -> None:
@@ -171,7 +172,7 @@ def survey(
     project: _Path | None = None,
     job: str | Iterable[str] = (),
     audit: bool = False,
-    jobs: int = 1,
+    jobs: _Jobs = 1,
     **options: Unpack[_SharedOptions],
 ) -> SurveyReport:
     """Read every script under a folder, and report what blocks each and which feeds which. Nothing is run.
@@ -193,7 +194,7 @@ def survey(
 
 @overload
 def audit(
-    script: _Path, *, impact: bool = False, jobs: int = 1, **options: Unpack[_SharedOptions]
+    script: _Path, *, impact: bool = False, jobs: _Jobs = 1, **options: Unpack[_SharedOptions]
 ) -> AuditReport: ...
 @overload
 def audit(
@@ -202,7 +203,7 @@ def audit(
     project: _Path | None = None,
     job: str | Iterable[str] = (),
     impact: bool = False,
-    jobs: int = 1,
+    jobs: _Jobs = 1,
     **options: Unpack[_SharedOptions],
 ) -> ProjectAuditReport: ...
 def audit(
@@ -211,7 +212,7 @@ def audit(
     project: _Path | None = None,
     job: str | Iterable[str] = (),
     impact: bool = False,
-    jobs: int = 1,
+    jobs: _Jobs = 1,
     **options: Unpack[_SharedOptions],
 ) -> AuditReport | ProjectAuditReport:
     """Audit the JSON that a script loads, and trace each misread field to the outputs that it reaches.
@@ -290,7 +291,7 @@ def verify(
     absolute_tolerance: float | None = None,
     ignore_columns: str | Iterable[str] = (),
     accept: _Path | None = None,
-    jobs: int | None = None,
+    jobs: _Jobs | None = None,
     **options: Unpack[_SharedOptions],
 ) -> VerifyReport:
     """Compare what the translations of some scripts give with what Pig left at their STORE paths.

@@ -28,12 +28,13 @@ from pigjson._signoff.audit.taint import trace
 from pigjson._signoff.comparing.freedom import Freedoms
 from pigjson._signoff.verify.judging import count_unmatched
 from pigjson._signoff.verify.trial import Trial
+from pigjson._sources.cores import Jobs
 from pigjson._sources.files import files_under
 from pigjson._sources.filesystems import locate
 from pigjson._storages.json import JsonInput
 
 
-def audit_script(path: str, options: Options, impact: bool, jobs: int) -> AuditReport:
+def audit_script(path: str, options: Options, impact: bool, jobs: Jobs) -> AuditReport:
     script = plan_script(path, options)
     check_keys([script], options)
     if not impact:
@@ -42,7 +43,7 @@ def audit_script(path: str, options: Options, impact: bool, jobs: int) -> AuditR
     return _audit_with_impact(script, jobs)
 
 
-def audit_project(tasks: Sequence[Task], impact: bool, jobs: int) -> ProjectAuditReport:
+def audit_project(tasks: Sequence[Task], impact: bool, jobs: Jobs) -> ProjectAuditReport:
     scripts = plan_in_order([task.with_options(output_dir=None) for task in tasks])
     feeds = find_feeds(scripts)
     if impact:
@@ -59,7 +60,7 @@ def audit_project(tasks: Sequence[Task], impact: bool, jobs: int) -> ProjectAudi
 
 
 def audit_together(
-    scripts: Sequence[Script], feeds: Sequence[Feed], order: Sequence[int], jobs: int
+    scripts: Sequence[Script], feeds: Sequence[Feed], order: Sequence[int], jobs: Jobs
 ) -> list[AuditReport]:
     """Audit some planned scripts, and follow what is wrong along their feeds."""
     sources: dict[int, dict[int, Script]] = defaultdict(dict)
@@ -145,12 +146,12 @@ def _is_clean(reports: Sequence[AuditReport]) -> bool:
     return has_audited and all(report._raises_no_doubt for report in reports)
 
 
-def _audit_with_impact(script: Script, jobs: int) -> AuditReport:
+def _audit_with_impact(script: Script, jobs: Jobs) -> AuditReport:
     with tempfile.TemporaryDirectory(prefix="pigjson-") as folder:
         return _audit_by_running(script, folder, jobs)
 
 
-def _audit_by_running(script: Script, folder: str, jobs: int) -> AuditReport:
+def _audit_by_running(script: Script, folder: str, jobs: Jobs) -> AuditReport:
     """Run the job in both modes, and count the records that change.
 
     The run also shows what the script stores for its own LOADs, so that is audited rather than foreseen.

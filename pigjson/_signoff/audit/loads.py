@@ -21,13 +21,14 @@ from pigjson._script.syntax.places import Message
 from pigjson._signoff.audit.fed_json import forecast
 from pigjson._signoff.audit.report import AuditedLoad
 from pigjson._sources import globs
+from pigjson._sources.cores import Jobs
 from pigjson._sources.filesystems import File
 from pigjson._sources.inputs import Input
 from pigjson._storages.json import JsonInput
 from pigjson._usercode.storages import UserLoader
 
 
-def audit_loads(script: Script, written: Mapping[Store, list[File]], jobs: int) -> dict[Read, AuditedLoad]:
+def audit_loads(script: Script, written: Mapping[Store, list[File]], jobs: Jobs) -> dict[Read, AuditedLoad]:
     """Audit the files that each LOAD will read, and foresee those that are still to be stored.
 
     Args:
@@ -60,7 +61,7 @@ def _with_key_clash(read: Read, loads: Mapping[Read, AuditedLoad]) -> AuditedLoa
     return attrs.evolve(audited, has_key_clash=True, notes=[*audited._notes, note])
 
 
-def _audit_load(read: Read, script: Script, written: Mapping[Store, list[File]], jobs: int) -> AuditedLoad:
+def _audit_load(read: Read, script: Script, written: Mapping[Store, list[File]], jobs: Jobs) -> AuditedLoad:
     load, path = read.step, script.text_of(read.path)
     is_used = load is None or load in script.used_steps()
     loaded = AuditedLoad(
@@ -141,7 +142,7 @@ def with_forecast(audited: AuditedLoad, input: JsonInput, store: Store) -> Audit
 
 
 def _with_report(
-    loaded: AuditedLoad, load: Load, loader: JsonLoader, files: list[File], script: Script, jobs: int
+    loaded: AuditedLoad, load: Load, loader: JsonLoader, files: list[File], script: Script, jobs: Jobs
 ) -> AuditedLoad | None:
     """Audit what Pig's JsonLoader reads. Give None if there is not one line."""
     if not files:

@@ -27,6 +27,7 @@ from pigjson._signoff.reports import html
 from pigjson._signoff.reports.entries import Entry, wrapped
 from pigjson._signoff.survey.embedded import EmbeddedPig, embedded_in
 from pigjson._signoff.survey.estate import files_under, folders_around, has_data, is_script
+from pigjson._sources.cores import Jobs
 
 # A survey has neither values nor data, so what only these would cure is no blocker. Nor is missing code one
 # twice, for the schema that it would bring.
@@ -246,7 +247,7 @@ class SurveyReport(Entry):
         )
 
 
-def survey(folder: str, options: Options, audits: bool, jobs: int) -> SurveyReport:
+def survey(folder: str, options: Options, audits: bool, jobs: Jobs) -> SurveyReport:
     if not os.path.isdir(folder):
         raise UsageError(
             f"{folder}: no such folder"
@@ -276,7 +277,7 @@ def survey(folder: str, options: Options, audits: bool, jobs: int) -> SurveyRepo
     )
 
 
-def survey_project(tasks: Sequence[Task], audits: bool, jobs: int) -> SurveyReport:
+def survey_project(tasks: Sequence[Task], audits: bool, jobs: Jobs) -> SurveyReport:
     for udfs in {task.options.udfs for task in tasks}:
         Supplied(udfs)
     scripts = [plan_or_refuse(*task.with_options(is_survey=True, is_for_running=True)) for task in tasks]
@@ -285,7 +286,7 @@ def survey_project(tasks: Sequence[Task], audits: bool, jobs: int) -> SurveyRepo
     return _report({script.name: script for script in scripts}, audits, jobs)
 
 
-def _report(by_name: Mapping[str, Script], audits: bool, jobs: int) -> SurveyReport:
+def _report(by_name: Mapping[str, Script], audits: bool, jobs: Jobs) -> SurveyReport:
     names, scripts = list(by_name), list(by_name.values())
     feeds = find_feeds(scripts)
     order, early = running_order(scripts, feeds)
