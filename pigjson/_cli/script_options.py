@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import click
-import javaproperties
 from click.core import ParameterSource
 
 from pigjson._cli.options import ordered_pairs, pairs, replacements
@@ -113,6 +112,12 @@ def common(command: Command) -> Command:
     return command
 
 
+def _properties_in(file: str) -> dict[str, str]:
+    import javaproperties  # slow to import, since it brings urllib and ssl
+
+    return javaproperties.loads(read_text(file))
+
+
 def as_keywords(
     property_files: tuple[str, ...], settings: dict[str, str], **others: object
 ) -> dict[str, Any]:
@@ -121,7 +126,7 @@ def as_keywords(
     Only the flags that were really passed are among them, since these win over a project's file.
     """
     for file in property_files:
-        settings = settings | javaproperties.loads(read_text(file))
+        settings = settings | _properties_in(file)
     source_of = click.get_current_context().get_parameter_source
     passed = {name: value for name, value in others.items() if source_of(name) is not ParameterSource.DEFAULT}
     return {"settings": settings, **passed}

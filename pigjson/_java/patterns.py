@@ -1,14 +1,18 @@
 """The String methods that use Java's regular expressions."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-
-import regex
+from typing import TYPE_CHECKING
 
 from pigjson._java import automaton
 from pigjson._java.pattern_syntax import respell
 from pigjson._java.strings import utf16_units
+
+if TYPE_CHECKING:
+    import regex
 
 
 class PatternError(ValueError):
@@ -17,6 +21,8 @@ class PatternError(ValueError):
 
 @lru_cache(maxsize=512)
 def compile_pattern(pattern: str) -> regex.Pattern[str]:
+    import regex  # slow to import, and most jobs do without it
+
     try:
         return regex.compile(respell(pattern))
     except (regex.error, ValueError, RecursionError) as error:

@@ -1,142 +1,149 @@
-"""Turns what schema.lark matches into types, with a hint for each usual mistake."""
+"""Pig's schema language, and pigjson's extensions, read by recursive descent.
 
-import difflib
-from typing import NamedTuple
+    fields: field ("," field)*
+    field:  [name ":"] type
+    type:   name
+          | [NAME] "(" [fields] ")"
+          | [NAME] "{" [fields | name ":"] "}"
+          | [NAME] "<" [fields] ">"
+          | [NAME] "[" [fields] "]"
+    name:   NAME | QUOTED_NAME
 
-from lark import Token, Transformer, v_args
+Type words are plain names here, since Pig lets a field be called `long` or `map`.
+"""
+
+import re
+from collections.abc import Iterator
 
 from pigjson._errors import shorten
-from pigjson._schema.types import BagType, Field, MapType, Scalar, TupleType, Type, with_names
+from pigjson._schema import building
+from pigjson._schema.building import Entry, Mistake, Token, Typed
+from pigjson._schema.types import MAX_SCHEMA_DEPTH, Schema
 
-_CONTAINERS = {"tuple": "(a:int)", "bag": "{(a:int)}", "map": "map[]"}
-_SYNONYMS = {
-    **dict.fromkeys(("string", "str", "text", "varchar", "char"), "chararray"),
-    **dict.fromkeys(("array", "list"), "a bag, such as {(a:int)}"),
-    **dict.fromkeys(("struct", "object", "record", "dict"), "a tuple, such as (a:int), or map[]"),
-    **dict.fromkeys(("date", "timestamp"), "datetime"),
-    **dict.fromkeys(("bytes", "binary"), "bytearray"),
-    "integer": "int",
-    "bigint": "long",
-    "bool": "boolean",
-    "number": "double",
-    "decimal": "bigdecimal",
-}
-# Pig's lexer takes these for names only when a colon follows.
-KEYWORDS = """
-    all and as asc assert by cache case cogroup cross define dense desc distinct eq false filter flatten
-    foreach full generate group gt gte if import inner input into invoke is join left limit load lt lte
-    mapreduce matches native neq not onschema or order otherwise outer output parallel partition register
-    returns right rollup sample ship split stderr stdin stdout store stream through true union using void
-""".split()  # noqa: SIM905
+_TOKEN = re.compile(
+    r"""(?P<space> [ \t\f\r\n]+ | --[^\r\n]* | /\*.*?\*/ )
+      | (?P<name> [^\W\d]\w* (?: ::[^\W\d]\w* )* )
+      | (?P<quoted_name> `(?: [^`] | `` )*` )
+      | (?P<mark> [,:(){}<>\[\]] )
+      | (?P<other> . )""",
+    re.VERBOSE | re.DOTALL,
+)
+_END = ""
+_CLOSERS = {"(": ")", "{": "}", "[": "]", "<": ">"}
+_AFTER_A_TYPE = (",", _END, *_CLOSERS.values())
+_BUILDERS = {"(": building.tuple_type, "{": building.bag_type, "<": building.bag_type, "[": building.map_type}
 
 
-class Mistake(Exception):
-    """A schema that the grammar matches but that means nothing."""
-
-    def __init__(self, token: Token, message: str, hint: str | None = None) -> None:
-        self.offset, self.message, self.hint = token.start_pos or 0, message, hint
+def read_schema(text: str) -> Schema:
+    """Give the schema that a text stands for, or raise a `Mistake`."""
+    return _Reader(text).schema()
 
 
-class Typed(NamedTuple):
-    start: Token
-    type: Type
+def _tokens(text: str) -> Iterator[Token]:
+    for match in _TOKEN.finditer(text):
+        token = Token(match[0], str(match.lastgroup), match.start())
+        if token.kind == "other":
+            hint = "a name with other characters than letters, digits and _ goes in backticks: `user-id`:int"
+            if token.text == ";":
+                hint = "leave the semicolon out"
+            raise Mistake(token, f"unexpected {token.text!r}", hint)
+        if token.kind != "space":
+            yield token
+    yield Token(_END, "end", len(text.rstrip()))
 
 
-class Entry(NamedTuple):
-    """A field as written. `type` is None for a bare name."""
+class _Reader:
+    def __init__(self, text: str) -> None:
+        self._tokens = _tokens(text)
+        self._previous = ""
+        self._next = next(self._tokens)
+        #: The brackets that are still open.
+        self._opened: list[str] = []
+        self._has_angle_bags = False
 
-    start: Token
-    name: str | None
-    type: Type | None
+    def schema(self) -> Schema:
+        entries = self._fields(*self._label_and_word())
+        self._check_next(_END)
+        return Schema(building.to_fields(entries), self._has_angle_bags)
+
+    def _label_and_word(self) -> tuple[Token | None, Token | None]:
+        """Read what a field has before any bracket: `label: word`, either of them, or nothing."""
+        first = self._name()
+        if first is None or self._next.text != ":":
+            return None, first
+        self._take()
+        return first, self._name()
+
+    def _fields(self, label: Token | None, word: Token | None) -> list[Entry]:
+        """Read some fields, of which the first one's label and word have been read."""
+        entries = [building.field(label, self._type(word))]
+        while self._next.text == ",":
+            self._take()
+            label, word = self._label_and_word()
+            entries.append(building.field(label, self._type(word)))
+        return entries
+
+    def _type(self, word: Token | None) -> Typed | Token:
+        if self._next.text in _CLOSERS and (word is None or word.kind == "name"):
+            return self._container(word)
+        if word is None:
+            raise self._unexpected()
+        self._check_next(*_AFTER_A_TYPE)
+        return building.scalar_or_word(word)
+
+    def _container(self, keyword: Token | None) -> Typed:
+        bracket = self._open()
+        label, word = self._label_and_word()
+        is_at_end = word is None and self._next.text == _CLOSERS[bracket.text]
+        if is_at_end and label and bracket.text == "{":
+            return building.labelled_empty_bag(keyword, bracket, label, self._close())
+        entries = [] if is_at_end and label is None else self._fields(label, word)
+        self._close()
+        return _BUILDERS[bracket.text](keyword, bracket, entries)
+
+    def _open(self) -> Token:
+        self._opened.append(self._next.text)
+        self._has_angle_bags |= self._next.text == "<"
+        # A bag and its tuple are one level.
+        brackets = "".join(self._opened).replace("{(", "{").replace("<(", "<")
+        if len(brackets) > MAX_SCHEMA_DEPTH:
+            raise Mistake(self._next, f"a schema nests at most {MAX_SCHEMA_DEPTH} deep")
+        return self._take()
+
+    def _close(self) -> Token:
+        self._check_next(_CLOSERS[self._opened[-1]])
+        self._opened.pop()
+        closer = self._take()
+        self._check_next(*_AFTER_A_TYPE)
+        return closer
+
+    def _name(self) -> Token | None:
+        return self._take() if self._next.kind in ("name", "quoted_name") else None
+
+    def _take(self) -> Token:
+        taken = self._next
+        self._previous, self._next = taken.text, next(self._tokens)
+        return taken
+
+    def _check_next(self, *allowed: str) -> None:
+        if self._next.text not in allowed:
+            raise self._unexpected()
+
+    def _unexpected(self) -> Mistake:
+        found = self._next.text
+        message = f'unexpected "{shorten(found)}"' if found else "unexpected end of the schema"
+        return Mistake(self._next, message, _hint(self._previous, found, self._opened))
 
 
-def _name(token: Token) -> str:
-    return token[1:-1].replace("``", "`") if token.startswith("`") else str(token)
-
-
-def _scalar(word: Token) -> Scalar | None:
-    return Scalar.__members__.get(word.upper()) if word.isascii() else None
-
-
-def _unknown_type(word: Token) -> Mistake:
-    lower = word.lower()
-    if lower in _CONTAINERS:
-        return Mistake(word, f"a {lower} needs its brackets", f"write {_CONTAINERS[lower]}")
-    guess = _SYNONYMS.get(lower) or next(iter(difflib.get_close_matches(lower, list(Scalar), 1)), None)
-    hint = f"did you mean {guess}?" if guess else f"the types are {', '.join(Scalar)}, tuple, bag and map"
-    return Mistake(word, f'unknown type "{shorten(word)}"', hint)
-
-
-def _start(keyword: Token | None, bracket: Token, kind: str) -> Token:
-    if keyword and keyword.lower() != kind:
-        hint = f"a colon goes between a name and its type: {keyword}:{_CONTAINERS[kind]}"
-        raise Mistake(bracket, f'unexpected "{bracket}" after "{shorten(keyword)}"', hint)
-    return keyword or bracket
-
-
-def to_fields(entries: list[Entry] | None) -> tuple[Field, ...]:
-    fields = with_names((entry.name, entry.type or Scalar.BYTEARRAY) for entry in entries or ())
-    seen = set()
-    for entry, field in zip(entries or (), fields, strict=True):
-        if field.name in seen:
-            raise Mistake(entry.start, f'duplicate field "{shorten(field.name)}"', "rename one of the two")
-        seen.add(field.name)
-    return fields
-
-
-@v_args(inline=True)
-class TypeBuilder(Transformer[Token, list[Entry]]):
-    """Needs a parser that keeps all tokens: brackets give mistakes their place."""
-
-    def fields(self, *entries_and_commas: Entry) -> list[Entry]:
-        return list(entries_and_commas[::2])
-
-    def label(self, name: Token, _colon: Token) -> Token:
-        return name
-
-    def field(self, label: Token | None, typed: Typed | Token) -> Entry:
-        if isinstance(typed, Typed):
-            return Entry(label or typed.start, _name(label) if label else None, typed.type)
-        if label or typed.lower() in _CONTAINERS:
-            raise _unknown_type(typed)
-        if typed.lower() in KEYWORDS:
-            raise Mistake(typed, f'"{typed}" is a keyword', f"give it a type: {typed}:chararray")
-        return Entry(typed, _name(typed), None)
-
-    def word(self, word: Token) -> Typed | Token:
-        return Typed(word, scalar) if (scalar := _scalar(word)) else word
-
-    def tuple_type(
-        self, keyword: Token | None, bracket: Token, entries: list[Entry] | None, _: Token
-    ) -> Typed:
-        return Typed(_start(keyword, bracket, "tuple"), TupleType(to_fields(entries)))
-
-    def bag_type(self, keyword: Token | None, bracket: Token, entries: list[Entry] | None, _: Token) -> Typed:
-        start = _start(keyword, bracket, "bag")
-        if not entries:
-            return Typed(start, BagType(()))
-        first = entries[0]
-        if not isinstance(first.type, TupleType):
-            inside = ", ".join(map(str, to_fields(entries)))
-            raise Mistake(first.start, "a bag holds tuples", f"write {{({shorten(inside, 200)})}}")
-        if len(entries) > 1:
-            raise Mistake(entries[1].start, "a bag has one tuple type", "put all its fields in one (...)")
-        return Typed(start, BagType(first.type.fields, None if first.start.lower() == "null" else first.name))
-
-    angle_bag_type = bag_type
-
-    def labelled_empty_bag(self, keyword: Token | None, bracket: Token, label: Token, close: Token) -> Typed:
-        if label.lower() != "null":
-            raise Mistake(close, "a bag holds tuples", f"write {{{label}:(a:int)}}")
-        return Typed(_start(keyword, bracket, "bag"), BagType(()))
-
-    def map_type(self, keyword: Token | None, bracket: Token, entries: list[Entry] | None, _: Token) -> Typed:
-        start = _start(keyword, bracket, "map")
-        if not entries:
-            return Typed(start, MapType())
-        if len(entries) > 1:
-            hint = f"keys are always chararray: write map[{entries[1].type or ''}]"
-            raise Mistake(entries[1].start, "a map takes only the type of its values", hint)
-        if entries[0].type is None:
-            raise _unknown_type(entries[0].start)
-        return Typed(start, MapType(entries[0].type, entries[0].name))
+def _hint(previous: str, found: str, opened: list[str]) -> str:
+    if previous == ":":
+        return "a type goes after the colon"
+    if previous == "," and found in _AFTER_A_TYPE:
+        return "remove the comma before it"
+    if previous and found[:1].isidentifier():
+        return "a comma goes between fields, and a name with a space goes in backticks"
+    if found in (_END, *_CLOSERS.values()) and opened:
+        return f'close the "{opened[-1]}" with "{_CLOSERS[opened[-1]]}" first'
+    if found in _CLOSERS.values():
+        return "nothing is open here"
+    return "a schema is a list of fields, such as id:int, name:chararray"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from pigjson._schema.grammar import KEYWORDS
+from pigjson._schema.building import KEYWORDS
 from pigjson._script.syntax import tree
 from pigjson._script.syntax.cursor import OPENERS, SYNTAX
 from pigjson._script.syntax.expressions import TYPE_WORDS, ExpressionParser

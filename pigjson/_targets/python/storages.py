@@ -11,7 +11,7 @@ from pigjson._loading.loaders import ElephantBirdLoader
 from pigjson._plan.interfaces import Loader, Storer
 from pigjson._plan.nodes import Load
 from pigjson._plan.types import UNTYPED, Fields
-from pigjson._schema.grammar import KEYWORDS
+from pigjson._schema.building import KEYWORDS
 from pigjson._schema.types import Field, Scalar, Type, is_pig_name
 from pigjson._script.syntax.parameters import ArgumentText, has_parameters
 from pigjson._storages.avro import AnyAvroStorage
