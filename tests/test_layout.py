@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from pigjson import latin
 from tests.support import ROOT
 
 # Each module may import only from its own layer and the ones before it.
@@ -75,6 +76,32 @@ def test_nothing_reaches_into_a_public_package():
 )
 def test_every_way_to_import_upward_is_noticed(code):
     assert upward_imports("pigjson._schema.row", code)
+
+
+# What only some jobs need, and what only the other commands do.
+NOT_FOR_A_PLAIN_JOB = {
+    *("rich", "pyarrow", "pandas", "pyspark", "fsspec", "lark", "regex", "lxml", "fissix", "jpype"),
+    *("javaproperties", "tomllib", "jinja2", "ssl", "asyncio"),
+    *("pigjson._auditing", "pigjson._inference", "pigjson._signoff", "pigjson._porting", "pigjson._targets"),
+    *("pigjson._project.file", "pigjson._usercode.jython.converting", "pigjson._usercode.jython.calling"),
+}
+
+
+@pytest.mark.parametrize("command", [["-m", "pigjson", "run", "job.pig"], ["job.py"]])
+def test_a_plain_job_starts_without_what_it_does_not_need(command, tmp_path):
+    (tmp_path / "in.json").write_text('{"word": "a"}\n')
+    (tmp_path / "job.pig").write_text("""
+        words = LOAD 'in.json' USING JsonLoader('word:chararray');
+        counts = FOREACH (GROUP words BY word) GENERATE UPPER(group), COUNT(words);
+        DUMP counts;
+    """)
+    (tmp_path / "job.py").write_text(latin.translate(tmp_path / "job.pig"))
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *command], cwd=tmp_path, capture_output=True, text=True
+    )
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.stdout == "(A,1)\n"
+    assert "pigjson._engine" in imported and imported & NOT_FOR_A_PLAIN_JOB == set()
 
 
 def test_importing_pigjson_loads_no_extra_and_none_of_the_commands_libraries():

@@ -1,5 +1,6 @@
 """The command group, and how failures become messages and exit codes."""
 
+import gc
 import importlib
 import warnings
 from typing import Any
@@ -25,6 +26,8 @@ _COMMANDS = {
     "diff": "signoff",
     "logdsl": "logdsl",
 }
+#: Marks a call from `main`, as against one inside another program.
+_OWN_PROCESS = object()
 
 
 class _Commands(click.Group):
@@ -37,6 +40,8 @@ class _Commands(click.Group):
         command: click.Command = getattr(
             importlib.import_module(f"pigjson._cli.{_COMMANDS[cmd_name]}"), cmd_name
         )
+        if ctx.obj is _OWN_PROCESS:
+            gc.freeze()  # the modules stay to the end, so the exit needn't search them for cycles
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -72,4 +77,4 @@ def app() -> None:
 
 def main() -> None:
     prepare_process()
-    app(prog_name="pigjson")
+    app(prog_name="pigjson", obj=_OWN_PROCESS)

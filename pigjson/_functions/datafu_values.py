@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import hashlib
 import re
 import zlib
 from collections.abc import Callable
@@ -81,7 +80,7 @@ def _with_option_from(*allowed: str) -> Callable[[Call], Call]:
     "chararray -> chararray", package=_HASH, option_counts=(0, 1), refine=_with_option_from("hex", "base64")
 )
 def MD5(text: str, *, options: tuple[str, ...] = ("hex",)) -> str:
-    digest = hashlib.md5(text.encode(errors="replace"), usedforsecurity=False).digest()
+    digest = _digest("md5", text.encode(errors="replace"))
     return digest.hex() if options[0] == "hex" else base64.b64encode(digest).decode()
 
 
@@ -92,10 +91,12 @@ def MD5(text: str, *, options: tuple[str, ...] = ("hex",)) -> str:
     refine=_with_option_from("1", "256", "384", "512"),
 )
 def SHA(text: str, *, options: tuple[str, ...] = ("256",)) -> str:
-    return hashlib.new(f"sha{options[0]}", text.encode(errors="replace"), usedforsecurity=False).hexdigest()
+    return _digest(f"sha{options[0]}", text.encode(errors="replace")).hex()
 
 
 def _digest(algorithm: str, data: bytes) -> bytes:
+    import hashlib  # slow to import, since it loads OpenSSL
+
     return hashlib.new(algorithm, data, usedforsecurity=False).digest()
 
 

@@ -17,7 +17,8 @@ from pigjson._script.syntax import tree
 from pigjson._script.syntax.parameters import unquoted
 from pigjson._sources.urls import is_url
 from pigjson._targets.text import literal
-from pigjson._usercode.jython.converting import Converted, Language, Program
+from pigjson._usercode.jython.converting import Converted, Program
+from pigjson._usercode.jython.names import Language
 
 MODULES = "udf_modules"
 _FINDING_NEIGHBOURS = """import os

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
@@ -12,10 +11,9 @@ from pigjson._jobs.parameters import definitions_in, unquoted, why_without_value
 from pigjson._project.file import Project
 from pigjson._project.parameters import filled, in_order_of_use, known_values, names_used
 from pigjson._script.planning.known_settings import setting_for
-from pigjson._script.planning.options import Options, Task
+from pigjson._script.planning.options import Options, Task, path_from
 from pigjson._script.syntax.parameters import NO_VALUE
 from pigjson._script.syntax.places import Message
-from pigjson._sources.urls import is_url
 
 #: The options whose values are paths. In the file, these start at its folder.
 PATHS = {"script", "param_files", "udfs", "classpath", "java_src", "import_path", "map_path", "output_dir"}
@@ -47,13 +45,6 @@ def tasks_of(project: Project, job_names: Iterable[str], given: Mapping[str, Any
         warn(f"{place}: the job {name} isn't enabled, so it is left out")
         del jobs[name]
     return [job.task(jobs) for job in jobs.values()]
-
-
-def path_from(folder: str, path: str) -> str:
-    """Give a path that starts at a folder."""
-    if is_url(path) or folder == os.curdir:
-        return os.path.expanduser(path)
-    return os.path.join(folder, os.path.expanduser(path))
 
 
 class _Job:

@@ -5,14 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import chdir, contextmanager, nullcontext
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
 
 from pigjson._errors import UsageError
-from pigjson._project.file import FILE_NAME, Project, read_project
-from pigjson._project.jobs import PATHS, path_from, tasks_of
-from pigjson._script.planning.options import Options, Path, Task, as_paths
+from pigjson._script.planning.options import Options, Path, Task, as_paths, path_from
+
+if TYPE_CHECKING:
+    from pigjson._project.file import Project
 
 
 class Work(NamedTuple):
@@ -54,6 +55,10 @@ def opened(
         options = Options(**passed)
         yield Work([Task(path, options) for path in as_paths(scripts)])
         return
+    # A run of plain scripts needn't wait for these.
+    from pigjson._project.file import FILE_NAME, read_project
+    from pigjson._project.jobs import PATHS, tasks_of
+
     if project is None and not os.path.lexists(FILE_NAME):
         raise UsageError(
             f"there is no {FILE_NAME} here; name what to work on, give --project FILE, or run pigjson init"

@@ -25,7 +25,7 @@ from pigjson._sources.files import read_text
 from pigjson._sources.urls import is_url
 from pigjson._usercode.functions import user_function
 from pigjson._usercode.jython import loading
-from pigjson._usercode.jython.converting import Language, convert
+from pigjson._usercode.jython.names import Language
 from pigjson._usercode.jython.schemas import from_schema_function
 
 Decorated = TypeVar("Decorated")
@@ -169,6 +169,8 @@ def import_udfs(path: str | PathLike[str], language: Language | None = None) -> 
     if not Path(path).is_file():
         raise UsageError(f"{fspath(path)}: no such file")
     if language:
+        from pigjson._usercode.jython.converting import convert
+
         return loading.run(convert(fspath(path), language))
     decorators: dict[str, Any] = {"outputSchema": outputSchema}
     decorators |= dict.fromkeys(

@@ -13,7 +13,6 @@ from pigjson._plan.interfaces import Function, UserCode
 from pigjson._plan.nodes import Call, RestOfRow
 from pigjson._plan.types import UNTYPED, Fields, name_of
 from pigjson._schema.types import Field, TupleType
-from pigjson._usercode.jython.calling import caller, check_jython_arguments
 from pigjson._usercode.jython.loading import Python2Function
 from pigjson._usercode.jython.schemas import LIKE_ARGUMENTS
 from pigjson._usercode.ports import with_input_schema
@@ -63,6 +62,8 @@ def user_function(code: UserCode) -> Function:
 
     def refine(call: Call) -> Call:
         if code.language == "jython":
+            from pigjson._usercode.jython.calling import check_jython_arguments
+
             check_jython_arguments(code.name, [value.type for value in call.arguments])
         result = _like_arguments(call) if code.schema == LIKE_ARGUMENTS else result_of(code)
         return attrs.evolve(call, type=result.type, name=name_of(result))
@@ -71,6 +72,8 @@ def user_function(code: UserCode) -> Function:
         result = _like_arguments(call) if code.schema == LIKE_ARGUMENTS else result_of(code)
         is_spread = any(isinstance(value, RestOfRow) for value in call.arguments)
         if isinstance(code.target, Python2Function):
+            from pigjson._usercode.jython.calling import caller
+
             types = [] if is_spread else [value.type for value in call.arguments]
             return caller(code.target, code.arguments, types, result.type)
         target, cast = with_input_schema(with_arguments(code), call), caster(result.type)

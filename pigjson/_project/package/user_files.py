@@ -12,8 +12,9 @@ from pigjson._script.planning.ported_files import one_spelling
 from pigjson._script.planning.script import Script
 from pigjson._sources.files import read_text
 from pigjson._targets.text import Names
-from pigjson._usercode.jython.converting import Converted, Language, convert
-from pigjson._usercode.jython.imports import DECORATORS, HELPERS
+from pigjson._usercode.jython.converting import Converted, convert
+from pigjson._usercode.jython.imports import DECORATORS
+from pigjson._usercode.jython.names import HELPERS, Language
 
 FOLDER = "udfs"
 _FINDING_NEIGHBOURS = """import os

@@ -20,7 +20,7 @@ from pigjson._script.syntax.places import StatementError
 from pigjson._script.syntax.tokens import Token
 from pigjson._sources import globs
 from pigjson._sources.urls import is_url
-from pigjson._usercode.jython.converting import Language
+from pigjson._usercode.jython.names import Language
 
 
 def plan_command(command: tree.Command, context: Context) -> None:

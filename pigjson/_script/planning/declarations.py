@@ -8,6 +8,7 @@ import re
 import sys
 from collections.abc import Mapping
 from importlib.machinery import PathFinder
+from typing import TYPE_CHECKING
 
 import attrs
 
@@ -17,10 +18,12 @@ from pigjson._schema.parser import parse_schema
 from pigjson._script.syntax.cursor import summary_of
 from pigjson._script.syntax.places import Place
 from pigjson._sources.files import read_text
-from pigjson._usercode.jython.converting import Converted
-from pigjson._usercode.jython.imports import HELPERS, absolute_names
+from pigjson._usercode.jython.names import HELPERS, absolute_names
 from pigjson._usercode.jython.schemas import LIKE_ARGUMENTS
 from pigjson._usercode.jython.source import is_main_guard
+
+if TYPE_CHECKING:
+    from pigjson._usercode.jython.converting import Converted
 
 _PYTHON_2 = re.compile(
     r"""^\s*(print|exec)\s+[^\s(=]|\bexcept\s+[\w.]+\s*,|\braise\s+\w+\s*,|\b\d+L\b|\b0\d+\b|<>|`|\bur['"]|\(\("""

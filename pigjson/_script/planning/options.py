@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from os import PathLike, curdir, fspath
+from os.path import expanduser, join
 from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict
 
 import attrs
@@ -14,11 +15,19 @@ from pigjson._jobs.places import Locate
 from pigjson._script.syntax.files import Finder
 from pigjson._script.syntax.places import Message
 from pigjson._sources.filesystems import locate
+from pigjson._sources.urls import is_url
 
 Path: TypeAlias = str | PathLike[str]
 Mode: TypeAlias = Literal["named", "positional"]
 #: Pairs can define one name twice, as Pig's command line can.
 Params: TypeAlias = Mapping[str, object] | Iterable[tuple[str, object]]
+
+
+def path_from(folder: str, path: str) -> str:
+    """Give a path that starts at a folder."""
+    if is_url(path) or folder == curdir:
+        return expanduser(path)
+    return join(folder, expanduser(path))
 
 
 def as_paths(paths: Path | Iterable[Path]) -> tuple[str, ...]:

@@ -20,7 +20,7 @@ from pigjson._script.planning.declarations import (
     names_bound_by,
     parsed,
 )
-from pigjson._usercode.jython.converting import Language, convert
+from pigjson._usercode.jython.names import Language
 
 _JAVA_PACKAGE = re.compile(r"(?:javax?|org\.(?:apache|joda|python))(?:\.|$)")
 
@@ -54,6 +54,8 @@ class Supplied:
         if os.path.realpath(file) in self._python_3_files:
             language = None
         if language:
+            from pigjson._usercode.jython.converting import convert
+
             program = convert(file, language)
             neighbours = {each.name: each for each in program.neighbours}
             declarations = Declarations.of_converted(program.main, neighbours)

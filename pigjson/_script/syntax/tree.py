@@ -1,4 +1,7 @@
-"""The syntax tree. Each node has the token at which an error in it is reported."""
+"""The syntax tree. Each node has the token at which an error in it is reported.
+
+The nodes do without attrs' own `__eq__` and `__repr__`, since making those would slow every start.
+"""
 
 from __future__ import annotations
 
@@ -12,9 +15,12 @@ from pigjson._schema.types import Field, Type
 from pigjson._script.syntax.tokens import Token
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Node:
     token: Token
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}{attrs.astuple(self, recurse=False)}"
 
 
 class Column(Node):
@@ -25,7 +31,7 @@ class Constant(Node):
     """A number, a string, a parameter, `null`, `true` or `false`."""
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Range(Node):
     """`a .. b`. With neither end, it is `*`."""
 
@@ -33,25 +39,25 @@ class Range(Node):
     last: Column | None
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Projection(Node):
     holder: Expression
     columns: list[Column]
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Cast(Node):
     type: Type
     value: Expression
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Operation(Node):
     operator: Operator
     operands: list[Expression]
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Case(Node):
     """CASE, and `? :`. With a `subject`, each test is a value that it is compared with."""
 
@@ -60,7 +66,7 @@ class Case(Node):
     otherwise: Expression | None
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Function(Node):
     """A class, or an alias from DEFINE, with the strings for its constructor."""
 
@@ -68,13 +74,13 @@ class Function(Node):
     arguments: list[Token] = attrs.Factory(list)
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Call(Node):
     function: Function
     arguments: list[Expression]
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Collection(Node):
     """`(a, b)`, `{a, b}` or `[a, b]`. A map that is written with `#` is untyped."""
 
@@ -86,27 +92,27 @@ class Collection(Node):
 Expression: TypeAlias = Column | Constant | Range | Projection | Cast | Operation | Case | Call | Collection
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Schema(Node):
     """An AS clause."""
 
     fields: tuple[Field, ...]
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Item(Node):
     value: Expression
     is_flattened: bool
     schema: Schema | None
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class SortKey(Node):
     column: Column | Range
     is_descending: bool
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Keyed(Node):
     """An input of GROUP or JOIN. `keys` is None for ALL, and `side` is a word such as `left`, or empty."""
 
@@ -115,7 +121,7 @@ class Keyed(Node):
     side: str
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Local(Node):
     """An assignment in the block of a FOREACH. Its token is the alias."""
 
@@ -126,86 +132,86 @@ class Alias(Node):
     """A relation's name, or `@`."""
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Bag(Node):
     """The input of a nested operator."""
 
     value: Expression
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Load(Node):
     path: Token
     loader: Function | None
     schema: Schema | None
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Foreach(Node):
     input: Relation
     locals: list[Local]
     items: list[Item]
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Filter(Node):
     input: Relation
     condition: Expression
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Distinct(Node):
     input: Relation
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Limit(Node):
     input: Relation
     count: Expression
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Sample(Node):
     input: Relation
     share: Expression
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Order(Node):
     input: Relation
     keys: list[SortKey]
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Rank(Node):
     input: Relation
     keys: list[SortKey]
     is_dense: bool
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Group(Node):
     sides: list[Keyed]
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Join(Node):
     sides: list[Keyed]
     strategy: Token | None
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Cross(Node):
     inputs: list[Relation]
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Union(Node):
     inputs: list[Relation]
     is_on_schema: bool
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Cube(Node):
     """Each of `dimensions` is `cube` or `rollup`, with its columns."""
 
@@ -213,7 +219,7 @@ class Cube(Node):
     dimensions: list[tuple[str, list[Expression]]]
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Stream(Node):
     """STREAM, through a program or its alias; or MAPREDUCE, through a jar."""
 
@@ -242,7 +248,7 @@ Relation: TypeAlias = (
 )
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Assign(Node):
     """Without an alias, only `@` can refer to the relation."""
 
@@ -250,14 +256,14 @@ class Assign(Node):
     relation: Relation
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Store(Node):
     input: Relation
     path: Token
     storer: Function | None
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Split(Node):
     input: Relation
     branches: list[tuple[Token, Expression]]
@@ -265,21 +271,21 @@ class Split(Node):
     keeps_nulls: bool
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Assert(Node):
     input: Alias
     condition: Expression
     message: Token | None
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Channel(Node):
     """A part of an INPUT or OUTPUT clause. Its token is a file's name, `stdin` or `stdout`."""
 
     using: Function | None
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Program(Node):
     """A command in backticks, with the clauses of its DEFINE."""
 
@@ -289,7 +295,7 @@ class Program(Node):
     outputs: list[Channel] = attrs.Factory(list)
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Define(Node):
     """`function` is None where the alias stands for a program."""
 
@@ -298,20 +304,20 @@ class Define(Node):
     program: Program | None = None
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class DefineMacro(Node):
     parameters: list[str]
     results: list[str]
     body: Token
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class UseMacro(Node):
     arguments: list[Token]
     results: list[Token]
 
 
-@attrs.frozen
+@attrs.frozen(eq=False, repr=False)
 class Command(Node):
     """A line for Pig's shell."""
 

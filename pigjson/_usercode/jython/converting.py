@@ -6,18 +6,17 @@ import ast
 import os
 import re
 from functools import lru_cache
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from pigjson._errors import Place
 from pigjson._sources.files import read_text
 from pigjson._usercode.jython import refusals
 from pigjson._usercode.jython.errors import NotConvertible
-from pigjson._usercode.jython.imports import DECORATORS, HELPERS, Imports
+from pigjson._usercode.jython.imports import DECORATORS, Imports
 from pigjson._usercode.jython.meaning import Meaning
+from pigjson._usercode.jython.names import HELPERS, Language
 from pigjson._usercode.jython.source import Source
 from pigjson._usercode.jython.syntax import parsed, with_python_3_syntax
-
-Language: TypeAlias = Literal["jython", "streaming_python"]
 
 # Several scripts of an estate register one file, and fissix is slow.
 _with_python_3_syntax = lru_cache(maxsize=64)(with_python_3_syntax)

@@ -10,10 +10,10 @@ import sys
 from importlib.util import find_spec
 
 from pigjson._usercode.jython.helpers.modules import CHANGED, UNCHANGED, changed_names, successor_of
+from pigjson._usercode.jython.names import HELPERS, absolute_names
 from pigjson._usercode.jython.source import Source
 
 DECORATORS = ("outputSchema", "outputSchemaFunction", "schemaFunction")
-HELPERS = "pigjson.python2"
 
 _JAVA_PACKAGE = re.compile(r"(?:javax?|jarray|org|com)(?:\.|$)")
 #: Python 3 has these too, but they give other answers.
@@ -37,13 +37,6 @@ _ONLY_IN_PYTHON_2 = (
     "httplib",
     "ConfigParser",
 )
-
-
-def absolute_names(name: str, level: int, package: str) -> list[str]:
-    """List what an import in a package may mean. Python 2 looks beside the importing module first."""
-    if level:
-        return [".".join(filter(None, [package.rsplit(".", level - 1)[0], name]))]
-    return [f"{package}.{name}", name] if package else [name]
 
 
 class Imports:

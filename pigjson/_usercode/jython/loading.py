@@ -8,10 +8,12 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 from pathlib import PurePath
 from types import FunctionType, ModuleType, SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pigjson._usercode.jython.converting import Converted, Language, Program
-from pigjson._usercode.jython.imports import absolute_names
+from pigjson._usercode.jython.names import Language, absolute_names
+
+if TYPE_CHECKING:
+    from pigjson._usercode.jython.converting import Converted, Program
 
 
 class Python2Function:
