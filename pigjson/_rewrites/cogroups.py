@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import attrs
 
 from pigjson._plan import expressions as build
 from pigjson._plan import nodes
-from pigjson._plan.lowered import Aggregate, Fold, Window
+from pigjson._plan.lowered import Aggregate, FirstRows, Fold, Window
 from pigjson._plan.nodes import Column, Constant, Expression, Filter, Group, Item, Keyed, Select, Step
 from pigjson._plan.walking import on_input
 from pigjson._rewrites.emptiness import conjuncts, emptiness
@@ -23,6 +24,14 @@ from pigjson._rewrites.uses import (
     with_spread,
 )
 from pigjson._schema.types import Field, Scalar
+
+
+class _Flattened(NamedTuple):
+    """An item that flattens a bag, with the rows and the columns that it takes of that bag's input."""
+
+    item: Item
+    fold: Fold
+    positions: list[int]
 
 
 def joined_cogroup(select: Step, can_fold: CanFold) -> Step | None:
@@ -61,10 +70,12 @@ def joined_cogroup(select: Step, can_fold: CanFold) -> Step | None:
             continue
         own = {fold_fields[place]: attrs.evolve(uses.folds[place], side=0) for place in places}
         side = (_with_window if number in bags else _aggregated)(group, sides[number], own)
+        if number in bags:
+            side = _narrowed(group, side, bags[number].fold, select)
         start = len(joined.input.fields or ()) if joined else 0
         joined = _join(joined, side, group) if joined else side
         if number in bags:
-            item, positions = bags[number]
+            item, _, positions = bags[number]
             spread = with_spread(spread, item, [build.column(joined.input, start + at) for at in positions])
         first_fold = len(joined.input.fields or ()) - len(places)
         for value, place in uses.places.items():
@@ -87,25 +98,20 @@ def _required_by(filters: Sequence[Filter], sides: Sequence[Keyed]) -> list[Keye
     return [attrs.evolve(side, is_required=True) if at in required else side for at, side in enumerate(sides)]
 
 
-def _flattened_sides(select: Select) -> dict[int, tuple[Item, list[int]]]:
-    """For each input whose bag is flattened, give the item and the columns that it takes.
+def _flattened_sides(select: Select) -> dict[int, _Flattened]:
+    """For each input whose bag is flattened, give what is taken of it.
 
-    The result is empty if any item does more than that, or if a bag is flattened twice.
+    The result is empty if any item needs a DISTINCT or works out new values, or if a bag is flattened twice.
     """
-    found: dict[int, tuple[Item, list[int]]] = {}
+    found: dict[int, _Flattened] = {}
     for item in filter(multiplies, select.items):
         fold = fold_of(item.value)
-        if (
-            fold is None
-            or fold != Fold(fold.side, values=fold.values)
-            or fold.side in found
-            or item.needs_cast
-        ):
+        if fold is None or fold.is_distinct or fold.side in found or item.needs_cast:
             return {}
         positions = [value.position for value in fold.values or () if isinstance(value, Column)]
         if len(positions) < len(fold.values or ()):
             return {}
-        found[fold.side] = item, positions or list(range(len(item.fields or ())))
+        found[fold.side] = _Flattened(item, fold, positions or list(range(len(item.fields or ()))))
     return found
 
 
@@ -116,6 +122,17 @@ def _with_window(group: Group, side: Keyed, folds: Mapping[Field, Fold]) -> Keye
         fields = (*(rows.fields or ()), *folds)
         rows = Window(fields, rows, side.keys, tuple(folds.values()), origin=group.origin)
     return attrs.evolve(side, input=rows, is_required=True)
+
+
+def _narrowed(group: Group, side: Keyed, fold: Fold, select: Select) -> Keyed:
+    """Keep the rows of an input that pass the nested FILTERs and the LIMIT of its bag."""
+    rows = side.input
+    for condition in fold.conditions:
+        rows = Filter(rows.fields, rows, condition, origin=select.origin)
+    if fold.limit is not None:
+        first = Fold(order=fold.order, limit=fold.limit, origin=select.origin)
+        rows = FirstRows(rows.fields, rows, side.keys, first, origin=group.origin)
+    return attrs.evolve(side, input=rows)
 
 
 def _aggregated(group: Group, side: Keyed, folds: Mapping[Field, Fold]) -> Keyed:

@@ -44,6 +44,14 @@ def as_nested_distinct(bag: Expression) -> nodes.Nested | None:
     return None
 
 
+def counted_distinct_column(count: Call) -> nodes.Projection | None:
+    """Give the `bag.field` of a call such as `COUNT(Distinct(bag.field))`."""
+    match count.arguments:
+        case [Call(arguments=[nodes.Projection(keys=[_]) as column]) as inner] if count.function.counts:
+            return column if as_nested_distinct(inner) else None
+    return None
+
+
 def _called(call: Call) -> Fold | None:
     (bag,) = call.arguments
     if call.function.counts is not None:

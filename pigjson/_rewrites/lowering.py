@@ -149,7 +149,10 @@ def _flattened_group(select: Step, can_fold: CanFold, holds_windows: bool) -> St
 
 
 def _flattened_distinct(select: Step, can_fold: CanFold) -> Step | None:
-    """A FOREACH that flattens a nested DISTINCT stands for the distinct rows of keys and values."""
+    """A FOREACH that flattens a nested DISTINCT stands for the distinct rows of keys and values.
+
+    The group's aggregates are a Window before that. They are the same in all the rows of a key.
+    """
     if not (isinstance(select, Select) and select.fields and isinstance(select.input, Group)):
         return None
     group, bags = select.input, list(filter(multiplies, select.items))
@@ -162,20 +165,27 @@ def _flattened_distinct(select: Step, can_fold: CanFold) -> Step | None:
     uses = Uses(group, {select: others}, can_fold)
     is_pure = all(value.is_pure for value in (*others, *side.keys))
     has_simple_keys = all(isinstance(key.type, Scalar) for key in side.keys)
-    if uses.folds or not (is_pure and has_simple_keys and suits_each_row(uses, side.keys)):
+    if not (is_pure and has_simple_keys and suits_each_row(uses, side.keys)):
         return None
 
     rows, values = side.input, fold.values or [item.value for item in steps.all_columns(side.input)]
+    if uses.folds:
+        with_folds = uses.fields([select], side.input.fields)
+        rows = Window(with_folds, rows, side.keys, tuple(uses.folds), origin=group.origin)
     for condition in fold.conditions:
         rows = Filter(rows.fields, rows, condition, origin=select.origin)
+    folded = [item.value for item in steps.all_columns(rows)][len(side.input.fields) :]
     fields = uses.key_fields([select])
-    for value in values:
+    for value in (*values, *folded):
         fields.append(Field(unused_name(value.name or "value", fields), value.type))
-    items = tuple(Item(value, (field,)) for value, field in zip((*side.keys, *values), fields, strict=True))
+    kept = (*side.keys, *values, *folded)
+    items = tuple(Item(value, (field,)) for value, field in zip(kept, fields, strict=True))
     rows = Select(tuple(fields), rows, items, origin=select.origin)
     rows = nodes.Distinct(rows.fields, rows, origin=select.origin)
     columns, count = [item.value for item in steps.all_columns(rows)], len(side.keys)
-    return on_input(uses.changed(with_spread(select, bags[0], columns[count:]), columns[:count], {}), rows)
+    first_fold = count + len(values)
+    spread = with_spread(select, bags[0], columns[count:first_fold])
+    return on_input(uses.restated(spread, columns[:count], first_fold), rows)
 
 
 def _semi_join(group: Group, kept: int, tests: Sequence[Expression]) -> SemiJoin | None:

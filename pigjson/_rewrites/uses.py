@@ -120,7 +120,7 @@ def _given_names(readers: Sequence[Step]) -> dict[Expression, str]:
             fields = iter(reader.fields)
             for item in reader.items:
                 own = [next(fields) for _ in item.fields or ()]
-                if not item.is_flattened:
+                if not item.is_flattened and own[0].named:
                     names.setdefault(uncast(item.value), own[0].name)
     return names
 

@@ -32,8 +32,8 @@ from pigjson._targets.text import Names, call, literal, long_string, string
 # Names that the code uses without importing them.
 _USED_NAMES = ("main", "job", "HERE", "str", "int", "float", "object", "tuple")
 _USED_ERRORS = ("NotImplementedError", "ValueError")
-# A parameter with one of these names gets an underscore. That is part of the signature of `main`.
-_NOT_FOR_PARAMETERS = frozenset(dir(builtins))
+# A function or a parameter with such a name gets an underscore. That is part of the signature of `main`.
+_BUILT_IN_NAMES = frozenset(dir(builtins))
 
 
 class ModulePrinter(ABC):
@@ -65,7 +65,7 @@ class ModulePrinter(ABC):
         self.names = Names([*self.taken_names, *([PACKAGE] if self.package else [])])
         self._main_arguments = {
             argument: self.names.new(
-                f"{argument.name}_" if argument.name in _NOT_FOR_PARAMETERS else argument.name
+                f"{argument.name}_" if argument.name in _BUILT_IN_NAMES else argument.name
             )
             for argument in script.parameters.arguments.values()
             if argument.is_of_main
@@ -242,7 +242,8 @@ class ModulePrinter(ABC):
         for step in body.results:
             is_in_macro = bool(self.script.statement_of(step).calls)
             names.append(stored[step] if step in stored and not is_in_macro else self.alias(step))
-        return "_and_".join(names)
+        name = "_and_".join(names)
+        return f"{name}_" if name in _BUILT_IN_NAMES else name
 
     def _names_of_macros(self) -> list[str]:
         statements = (self.script.statement_of(step) for step in self.outline.steps)

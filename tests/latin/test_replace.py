@@ -221,6 +221,15 @@ def test_a_table_plans_with_its_schema_and_runs_with_an_export(table, script):
     assert rows_in("out") == DOUBLED
 
 
+def test_a_survey_says_that_a_table_needs_spark_and_no_code(files):
+    copy = f"a = LOAD 't' USING {HCAT}; STORE a INTO 'u' USING org.apache.hive.hcatalog.pig.HCatStorer();"
+    files({"jobs/copy.pig": copy, "jobs/own.pig": f"{copy} STORE a INTO 'v' USING com.shop.Queue();"})
+    copying, own = latin.survey("jobs").scripts
+    assert (copying.verdict, own.verdict) == ("spark_only", "needs_code")
+    assert copying.blockers == ["a table, which needs Spark or replace"]
+    assert all("--to pyspark" in each and "--replace" in each for each in copying.messages)
+
+
 def test_as_renames_the_columns_of_a_table_and_leaves_their_types(script):
     text = f"a = LOAD 's.t' USING {HCAT} AS (name, n);\n{DOUBLE}"
     succeeded(script("run", text, "--table", "s.t=a:chararray, b:double", "--replace", f"s.t={EXPORT}"))

@@ -78,12 +78,16 @@ JOINED = [
     "f = FILTER co BY SIZE(b) < 5;"
     "r = FOREACH f GENERATE COUNT(b), FLATTEN(a), SUM(a.n), IsEmpty(b), MAX(b.m);",
     "c = COGROUP a BY (k, n) INNER, b BY (k, m);r = FOREACH c GENERATE FLATTEN(group), FLATTEN(b), SUM(a.n);",
+    "r = FOREACH co { f = FILTER a BY x > 0; GENERATE group, FLATTEN(f.n), COUNT(a), SIZE(b); };",
+    "r = FOREACH co { s = ORDER a BY n DESC; t = LIMIT s 2; f = FILTER b BY m IS NULL;"
+    "GENERATE FLATTEN(t.n), FLATTEN(f), COUNT(a); };",
 ]
 # Nested DISTINCTs that are flattened again, and can be DISTINCTs of the relation.
 DISTINCT = [
     "r = FOREACH g { f = FILTER a BY x > 0; d = DISTINCT f.n; GENERATE FLATTEN(d), group; };",
     "r = FOREACH two { d = DISTINCT a; GENERATE FLATTEN(group), FLATTEN(d); };",
     "r = FOREACH g { d = DISTINCT a.n; GENERATE FLATTEN(d); };",
+    "r = FOREACH g { f = FILTER a BY x > 0; d = DISTINCT f.n; GENERATE SUM(a.n), FLATTEN(d), COUNT(d); };",
 ]
 
 

@@ -47,6 +47,14 @@ FAMILIES = {
         IsEmpty(TOBAG(x)); CubeDimensions(x, y); RollupDimensions(x, y); MIN(TOBAG(x, y)); MAX(TOBAG(x, y));
         (x == y ? 1 : 0); (x MATCHES '.*a,.*' ? 1 : 0); (int)x; (double)x""",
     ),
+    "patterns": (
+        "chararray",
+        [None, "", "a", "a\n", "\na", "a\nb", "a😀b", "_b", "xb", "ab"],
+        ";".join(
+            f"(x MATCHES '{pattern}' ? 1 : 0)"
+            for pattern in ("a", "a|ab", "a.*", ".*a", ".*a.*", "a.*b", "a.*a", "_.*b", ".*")
+        ),
+    ),
     "doubles": (
         "double",
         DOUBLES,
@@ -55,7 +63,8 @@ FAMILIES = {
         ROUND_TO((ABS(x) < 10.0 ? x : 1.5), 0);
         {MATH}.EXPM1(x); {MATH}.LOG1P(x); {MATH}.RINT(x); {MATH}.toDegrees(x); {MATH}.toRadians(x);
         {MATH}.POW(x, y); {MATH}.HYPOT(x, y); {MATH}.SIGNUM(x); SUM(TOBAG(x, y)); AVG(TOBAG(x, y));
-        x + y; x * y; x / y; -x; (x < y ? 1 : 0); (x == y ? 1 : 0); (int)x; (long)x; (float)x""",
+        x + y; x * y; x / y; 1 - x; -2.5 * x; -x; (x < y ? 1 : 0); (x == y ? 1 : 0);
+        (int)x; (long)x; (float)x""",
     ),
     "integers": (
         "int",

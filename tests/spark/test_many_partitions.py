@@ -207,3 +207,11 @@ def test_spark_is_given_a_folder_if_it_finds_the_same_files(path, other, is_whol
         files({"in/part-late": "8\n"})
         assert sorted(n for (n,) in rows.collect()) == list(range(6))
     assert len(given) == (1 if is_whole else 6)
+
+
+def test_a_folder_is_listed_whatever_the_text_of_a_status(spark, files, monkeypatch):
+    files({"in/a; isDirectory=true;": "", "in/b\nc/d": ""})
+    folder, entries = HadoopFilesystem(spark).locate("in"), [("a; isDirectory=true;", False), ("b\nc", True)]
+    assert folder.entries() == entries
+    monkeypatch.setattr("pigjson._targets.spark.running.filesystems._entry_in", lambda _: None)
+    assert folder.entries() == entries

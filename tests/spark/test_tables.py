@@ -155,5 +155,5 @@ def test_a_load_needs_the_tables_columns(files):
 
 def test_without_spark_a_table_needs_replace(files):
     files({"in": "1\n", "job.pig": f"a = LOAD 'in' AS (n:int); STORE a INTO 't' USING {STORER}();"})
-    with pytest.raises(PigJsonError, match=r"--replace.*only a Spark job can write to a table"):
+    with pytest.raises(PigJsonError, match=r"only by a Spark job.*--replace"):
         latin.run("job.pig")

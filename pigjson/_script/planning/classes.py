@@ -12,7 +12,13 @@ from pigjson._errors import MissingExtraError, PlanError, UsageError
 from pigjson._functions import BY_CLASS
 from pigjson._plan.interfaces import Function, Loader, Storer, UserCode
 from pigjson._plan.types import Fields
-from pigjson._script.planning.databases import how_to_replace, is_for_a_database
+from pigjson._script.planning.databases import (
+    HCAT_LOADER,
+    HCAT_STORER,
+    NEEDS_CATALOG,
+    how_to_replace,
+    is_for_a_database,
+)
 from pigjson._script.planning.java import JYTHON_FUNCTION, absent_jars, full_class_name, jython_arguments
 from pigjson._script.planning.script import CodeKind, Script
 from pigjson._script.planning.supplied import Definition, Supplied
@@ -221,6 +227,10 @@ class Classes:
             why = "runs only with --allow-shell; or" if named.class_name.startswith("`") else "is never run;"
             text, cause = f"{named.class_name} {why} {supply}", f"{operator} {named.class_name}"
             return Message(place, text + self._hint(named, kind), cause)
+        if kind != "function" and named.short_class in (HCAT_LOADER, HCAT_STORER):
+            text = f"{named.class_name} is carried out only by a Spark job (translate --to pyspark)"
+            advice = f"elsewhere, {how_to_replace(named.short_class, kind)}, or {supply}"
+            return Message(place, f"{text}; {advice}{self._hint(named, kind)}", NEEDS_CATALOG)
         if self._script.java is None:
             why = "is not built in"
         elif kind == "storer":

@@ -5,6 +5,10 @@ from __future__ import annotations
 import re
 
 HCAT_LOADER = "HCatLoader"
+HCAT_STORER = "HCatStorer"
+
+#: The cause of the message for either of them, in a job that isn't for Spark.
+NEEDS_CATALOG = "a table, which needs Spark or replace"
 
 # Their packages vary between versions and forks, so only the class's own name counts.
 _DATABASE_CLASS = re.compile(
@@ -23,9 +27,7 @@ def how_to_replace(short_class: str, kind: str) -> str:
     files = "an export" if kind == "loader" else "files"
     advice = f"point it at {files} with replace, as in --replace \"PATH='export' USING PigStorage()\""
     if short_class == HCAT_LOADER:
-        return f"{advice} (--table NAME=SCHEMA gives a table its schema, but only a Spark job its rows)"
-    if short_class == "HCatStorer":
-        return f"{advice} (only a Spark job can write to a table)"
+        return f"{advice} (--table NAME=SCHEMA gives the table's columns)"
     return advice
 
 

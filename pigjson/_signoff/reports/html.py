@@ -17,7 +17,7 @@ __all__ = ["Box", "Job", "Section", "Table", "page", "worst"]
 #: The colour of each verdict, worst first.
 _TONES = {
     **dict.fromkeys(("differs", "tainted", "refused"), "bad"),
-    **dict.fromkeys(("unchecked", "unknown", "needs_code"), "open"),
+    **dict.fromkeys(("unchecked", "unknown", "needs_code", "spark_only"), "open"),
     **dict.fromkeys(("accepted", "equivalent"), "fair"),
     **dict.fromkeys(("equal", "clean", "ready"), "good"),
 }

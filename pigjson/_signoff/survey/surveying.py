@@ -12,6 +12,7 @@ import attrs
 from pigjson._errors import UsageError, counted, printable
 from pigjson._script.planning.actions import Action, BlockedOutput, Dump, Read, Store, paths_of, with_markers
 from pigjson._script.planning.context import NO_CODE, NO_SCHEMA
+from pigjson._script.planning.databases import NEEDS_CATALOG
 from pigjson._script.planning.feeds import find_feeds, running_order, with_feeders
 from pigjson._script.planning.options import Options, Task
 from pigjson._script.planning.patterns import as_written
@@ -35,7 +36,7 @@ _NOT_THE_SCRIPTS_FAULT = (NO_VALUE, NO_SCHEMA, NO_CODE)
 _OTHER_ERROR = "an error in the script"
 _NEEDS_KEYS = "These verdicts hold only if named mode is given these flags"
 
-Readiness = Literal["ready", "needs_code", "refused"]
+Readiness = Literal["ready", "spark_only", "needs_code", "refused"]
 
 
 @attrs.frozen
@@ -156,6 +157,8 @@ class SurveyReport(Entry):
             f"{verdicts['ready']} ready, {verdicts['needs_code']} in need of code, "
             f"{verdicts['refused']} refused"
         )
+        if verdicts["spark_only"]:
+            counts += f", {verdicts['spark_only']} only for Spark or with replace"
         headline = f"{counted(len(self.scripts), self._noun)}: {counts}."
         if self.embedded:
             headline += f" Not surveyed: {counted(len(self.embedded), 'program')} with embedded Pig."
@@ -345,7 +348,9 @@ def _planned_in(folder: str, names: Sequence[str], options: Options) -> dict[str
 def _verdict(errors: list[Message], missing: list[Message]) -> Readiness:
     if errors:
         return "refused"
-    return "needs_code" if missing else "ready"
+    if any(each.cause != NEEDS_CATALOG for each in missing):
+        return "needs_code"
+    return "spark_only" if missing else "ready"
 
 
 def _open_parameters(script: Script) -> list[str]:

@@ -86,8 +86,7 @@ USERS_PIG_SCHEMA = (
 def good(hits: DataFrame) -> DataFrame:
     # good = FILTER hits BY status IN (200, 304) AND NOT page MATCHES '/static/.*';
     return hits.filter(
-        F.col("status").isin(200, 304)
-        & ~F.col("page").rlike("(?s)\\A(?:/static/.*)\\z")
+        F.col("status").isin(200, 304) & ~F.col("page").startswith("/static/")
     )
 
 

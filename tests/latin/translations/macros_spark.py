@@ -11,8 +11,7 @@ HITS = PigStorage(",", schema="user:chararray, page:chararray, status:int")
 def good(hits: DataFrame) -> DataFrame:
     # good = FILTER hits BY status IN (200, 304) AND NOT page MATCHES '/static/.*';
     return hits.filter(
-        F.col("status").isin(200, 304)
-        & ~F.col("page").rlike("(?s)\\A(?:/static/.*)\\z")
+        F.col("status").isin(200, 304) & ~F.col("page").startswith("/static/")
     )
 
 

@@ -17,7 +17,7 @@ def counts(lines: DataFrame) -> DataFrame:
     )
     # counts = FOREACH (GROUP paths BY path) GENERATE group, COUNT(paths);
     return paths.groupBy(F.col("path").alias("group")).agg(
-        F.count("path").alias("val_0")
+        F.count("path").alias("count")
     )
 
 

@@ -24,9 +24,9 @@ def ranked(scores: DataFrame, guests: DataFrame) -> DataFrame:
     shares = everyone.select(
         "player",
         "club",
-        pig.divide(
-            F.lit(100.0) * F.col("points"), whole.select("points").scalar()
-        ).alias("share"),
+        pig.divide(100.0 * F.col("points"), whole.select("points").scalar()).alias(
+            "share"
+        ),
     )
     # ranked = RANK shares BY share DESC DENSE;
     return pig.with_rank(

@@ -12,7 +12,7 @@ from pigjson._plan.lowered import Fold
 from pigjson._plan.nodes import Expression, Usage
 from pigjson._plan.types import INTEGERS, UNTYPED, fields_in
 from pigjson._schema.types import BagType, Scalar, Type
-from pigjson._targets.code import Code
+from pigjson._targets.code import PRODUCT, Code
 from pigjson._targets.spark.printing.choices import UNREMARKED, Choice, Native, NotNative
 from pigjson._targets.spark.printing.columns import Col, Scope
 from pigjson._targets.spark.printing.containers import struct_of_choices
@@ -100,11 +100,18 @@ class _FoldChooser:
         return count if is_simple else self._dialect.require("DISTINCT", UNREMARKED, count)
 
     def _distinct_sum(self, folded: nodes.Call) -> Choice:
+        """SUM or AVG, of whole numbers only. Spark would take -0.0 for 0.0, and add in another order."""
         values = self._fold.values or ()
-        if folded.function.name != "SUM" or len(values) != 1 or values[0].type not in INTEGERS:
+        if folded.function.name not in ("SUM", "AVG") or len(values) != 1 or values[0].type not in INTEGERS:
             raise NotNative
         added = _where(self._conditions, self._operand(values[0]))
-        return Native(Scalar.LONG, [added], lambda it: call("F.sum_distinct", it.name))
+        if folded.function.name == "SUM":
+            return Native(Scalar.LONG, [added], lambda it: call("F.sum_distinct", it.name))
+        return Native(
+            Scalar.DOUBLE,
+            [added],
+            lambda it: Code(f"F.sum_distinct({it.name}) / F.count_distinct({it.name})", PRODUCT),
+        )
 
     def _operand(self, value: Expression) -> Choice:
         """Choose for a value that is added up or compared. An untyped one counts as a double."""

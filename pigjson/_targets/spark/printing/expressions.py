@@ -12,6 +12,7 @@ from pigjson._plan.nodes import Expression, Step, uncast
 from pigjson._plan.types import NUMBERS, UNTYPED, fields_in
 from pigjson._plan.walking import shared_in
 from pigjson._rewrites.first_rows import few_rows
+from pigjson._rewrites.folds import counted_distinct_column
 from pigjson._schema.types import Scalar, Type
 from pigjson._targets.spark.printing.casts import HELD_OTHERWISE, cast, null_of
 from pigjson._targets.spark.printing.choices import (
@@ -174,6 +175,8 @@ class Chooser:
     def _call(self, value: nodes.Call, scope: Scope) -> Choice:
         function, shape = value.function, self._dialect.shape_of(value.type)
         forms = forms_of(function)
+        if column := counted_distinct_column(value):
+            return self._distinct_count(value, column, scope)
         if not (any(forms) or (function.code and not scope.outer)):
             raise NotNative(function.name)
         if value.type is Scalar.DATETIME and not self._target.is_in_utc:
@@ -188,6 +191,22 @@ class Chooser:
         arguments = [self._argument(value, each, scope) for each in value.arguments]
         return call_of(
             value, forms, arguments, arguments[2].shape if function.picks_rows else shape, self._dialect
+        )
+
+    def _distinct_count(self, count: nodes.Call, column: nodes.Projection, scope: Scope) -> Choice:
+        bag, row, inside = self._bag(column.bag, scope)
+        (key,) = column.keys
+        if not isinstance(row.shape, Struct) or key not in inside.columns:
+            raise NotNative("Distinct of a bag without a schema")
+        name, shape = next((name, shape) for position, name, shape in row.shape.members if position == key)
+
+        def write(values: Col) -> str:
+            distinct = call("F.array_distinct", values.name)
+            counted = call("F.array_compact", distinct) if count.function.counts == "values" else distinct
+            return f'F.array_size({counted}).cast("long")'
+
+        return self._comparing(
+            [shape], "DISTINCT", Native(Scalar.LONG, [member_of(bag, name, Cells(shape))], write)
         )
 
     def _argument(self, call_: nodes.Call, argument: Expression, scope: Scope) -> Choice:

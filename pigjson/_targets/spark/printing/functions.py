@@ -98,6 +98,10 @@ class _Argument:
     raw: str
     values: str
 
+    @property
+    def bare(self) -> str:
+        return self.raw
+
     def __format__(self, _: str) -> str:
         return self.column
 

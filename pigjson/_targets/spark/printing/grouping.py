@@ -258,7 +258,7 @@ def _with_key_columns(frame: Frame, keys: Sequence[_Key]) -> tuple[Frame, list[s
     return frame, operands
 
 
-def first_rows(step: FirstRows, frame: Frame, target: Target) -> Frame:
+def first_rows(step: FirstRows, frame: Frame, target: Target, may_keep_helpers: bool) -> Frame:
     scope = frame.scope(step.input.fields)
     partition = _partition(step.keys, scope, target)
     ordering = sort_orders(step.first.order, scope, target) or ["F.lit(0)"]
@@ -267,7 +267,8 @@ def first_rows(step: FirstRows, frame: Frame, target: Target) -> Frame:
     assert step.first.limit is not None
     most = column_of(step.first.limit, scope, target).code.text
     numbered = frame.then("withColumn", name, f"F.row_number().over({window})")
-    return numbered.then("filter", f"F.col({name}) <= {most}")
+    first = numbered.then("filter", f"F.col({name}) <= {most}")
+    return first if may_keep_helpers else first.then("drop", name)
 
 
 def semi_join(step: SemiJoin, frames: list[Frame], target: Target) -> Frame:

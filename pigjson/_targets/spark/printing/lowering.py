@@ -13,17 +13,23 @@ from pigjson._plan.nodes import Call, Constant, Expression, Group, Load, Nested,
 from pigjson._plan.origins import Origin
 from pigjson._plan.parts import Phase, phases_of
 from pigjson._plan.walking import expressions_under, in_order, needs_of, rebuilt, replace_inside, users_in
-from pigjson._rewrites.folds import as_nested_distinct
+from pigjson._rewrites.folds import as_nested_distinct, counted_distinct_column
 from pigjson._rewrites.lowering import lower
 from pigjson._script.planning.actions import Action, Dump, Read, Show, Store
 from pigjson._script.planning.script import Script
 from pigjson._script.syntax.expansion import Statement
+from pigjson._storages.text import LineStorer
 from pigjson._targets.spark.printing.functions import forms_of
+from pigjson._targets.spark.printing.naming import with_telling_names
 
 
 def lowered_script(script: Script) -> Script:
     results = script.results()
     new = dict(zip(results, _in_turn(_lowered(results)), strict=True))
+    showing_names = {
+        new[each.step] for each in script.actions if isinstance(each, Store) and _shows_names(each)
+    }
+    new = dict(zip(new, with_telling_names(list(new.values()), showing_names), strict=True))
     phases = _phases(script)
 
     def lowered(action: Action) -> Action:
@@ -37,6 +43,10 @@ def lowered_script(script: Script) -> Script:
     relations = list(dict.fromkeys([*unchanged, *new.values()]))
     local_names = _local_names(script, in_order(new.values()))
     return attrs.evolve(script, statements=statements, relations=relations, local_names=local_names)
+
+
+def _shows_names(store: Store) -> bool:
+    return not isinstance(store.storer, LineStorer) or store.storer.writes_names
 
 
 def _phases(script: Script) -> dict[Store, Phase]:
@@ -111,6 +121,8 @@ def _with_nested_distincts(step: Step) -> Step:
     changes: dict[Expression, Expression] = {}
     for value in expressions_under(step.expressions):
         match value:
+            case Call() if counted_distinct_column(value):
+                pass  # which has a shorter form of its own
             case Call(arguments=[Call(arguments=[bag]) as inner]) if value.function.counts is not None:
                 if bag.is_pure and (distinct := as_nested_distinct(inner)):
                     whole = bag.bag if isinstance(bag, Projection) else bag

@@ -180,7 +180,7 @@ class SparkPrinter(ModulePrinter):
             case lowered.Window():
                 return grouping.window(step, frame, used, target)
             case lowered.FirstRows():
-                return grouping.first_rows(step, frame, target)
+                return grouping.first_rows(step, frame, target, self._is_only_selected_from(step))
             case lowered.SemiJoin():
                 return grouping.semi_join(step, frames, target)
             case nodes.Load() | nodes.Values() | nodes.BagRows() | nodes.Lowered():

@@ -7,10 +7,9 @@ from collections.abc import Sequence
 
 import attrs
 
-from pigjson._java import automaton
 from pigjson._plan import nodes
 from pigjson._plan.nodes import Expression, Operation, uncast
-from pigjson._plan.types import FLOATS, INTEGERS, UNTYPED
+from pigjson._plan.types import FLOATS, INTEGERS, NUMBERS, UNTYPED
 from pigjson._schema.types import Scalar
 from pigjson._targets.code import AND, ATOM, COMPARISON, OR, PRODUCT, SUM, UNARY, Code
 from pigjson._targets.spark.printing.casts import by_spark
@@ -24,10 +23,10 @@ from pigjson._targets.spark.printing.choices import (
     member_of,
 )
 from pigjson._targets.spark.printing.columns import Col, col
-from pigjson._targets.spark.printing.forms.constants import group_count
+from pigjson._targets.spark.printing.matching import matches
 from pigjson._targets.spark.printing.target import Dialect
 from pigjson._targets.spark.shapes import Entries, Keys, Shape, Special, is_its_own_key
-from pigjson._targets.text import call, string
+from pigjson._targets.text import call
 
 BOOLEAN = Scalar.BOOLEAN
 
@@ -60,7 +59,7 @@ def _on_values(operation: Operation, operands: Sequence[Choice], dialect: Dialec
         case "+" | "-" | "*" | "/" | "%":
             return _arithmetic(operation, operands, dialect)
         case "matches":
-            return _matches(operation, operands, dialect)
+            return matches(operation, operands, dialect)
     return _comparison(operation, operands, dialect)
 
 
@@ -86,7 +85,10 @@ def _logic(sign: str, level: int, tests: Sequence[Col]) -> Chain:
 
 def _infix(operator: str, operands: Sequence[Choice], level: int, shape: Shape) -> Native:
     def write(first: Col, *others: Col) -> Chain:
-        start = first.atom if first.code.is_literal else first.code.within(max(level, SUM))
+        # Python hands `1 - column` to the column. Beside a comparison, linters would have it turned round.
+        is_reflected = level >= SUM and first.shape in NUMBERS and not others[0].code.is_literal
+        needs_lit = first.code.is_literal and not is_reflected
+        start = first.atom if needs_lit else first.code.within(max(level, SUM))
         # Linters take `== True` for a mistake.
         texts = [
             each.column if each.code.text in ("True", "False") else each.code.within(max(level + 1, SUM))
@@ -144,18 +146,6 @@ def _comparison(operation: Operation, operands: Sequence[Choice], dialect: Diale
 
 def _is_in(value: Col, *others: Col) -> str:
     return call(f"{value.atom}.isin", *(each.code.text for each in others))
-
-
-def _matches(operation: Operation, operands: Sequence[Choice], dialect: Dialect) -> Choice:
-    constant = _constant(operation.operands[1])
-    if isinstance(constant, str) and (whole := _whole_pattern(constant)):
-        return Native(BOOLEAN, operands[:1], lambda value: call(f"{value.atom}.rlike", string(whole)))
-    start, end = col(r'F.lit(r"\A(?:")', Scalar.CHARARRAY), col(r'F.lit(r")\z")', Scalar.CHARARRAY)
-    pattern = _called("F.concat", [start, operands[1], end], Scalar.CHARARRAY)
-    test = _called("F.rlike", [operands[0], pattern], BOOLEAN)
-    if isinstance(uncast(operation.operands[1]), nodes.Constant | nodes.Placeholder):
-        return dialect.require("MATCHES", "Pig reads a simple pattern by rules of its own", test)
-    return test
 
 
 def _lookup(operation: Operation, operands: Sequence[Choice], dialect: Dialect) -> Choice:
@@ -227,12 +217,3 @@ def _ignores_signs_of_zero(operation: Operation) -> bool:
         return True
     is_positive_zero = isinstance(right[0], int | float) and math.copysign(1, right[0]) > 0
     return is_positive_zero and operation.operator in (">", "<=")
-
-
-def _whole_pattern(pattern: str) -> str | None:
-    """Give the regular expression of Java's that matches just what MATCHES does with a constant."""
-    if group_count(pattern) is None:
-        return None
-    if automaton.as_python(pattern) is None:
-        return rf"\A(?:{pattern})\z"
-    return rf"(?s)\A(?:{pattern})\z" if automaton.reads_as_java_does(pattern) else None

@@ -113,8 +113,9 @@ def length(text: Column) -> Column:
     return F.length(F.regexp_replace(text, _BEYOND_ONE_UNIT, "xx"))
 
 
-def SUBSTRING(text: Column, start: Column, end: Column) -> Column:
+def SUBSTRING(text: Column, start: Column | int, end: Column | int) -> Column:
     """Cut text by UTF-16 units. Half of an emoji becomes `?`, which is how Pig writes it."""
+    start, end = F.lit(start), F.lit(end)
     units = F.hex(F.encode(text, "UTF-16BE")).substr(start * 4 + 1, (F.least(end, length(text)) - start) * 4)
     by_units = F.decode(F.unhex(F.regexp_replace(units, "^D[C-F]..|D[89AB]..$", "003F")), "UTF-16BE")
     part = F.when(text.rlike(_BEYOND_ONE_UNIT), by_units).otherwise(text.substr(start + 1, end - start))

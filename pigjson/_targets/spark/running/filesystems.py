@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import os
 import posixpath
+import re
 from functools import cached_property
 from typing import IO, Any, TypeAlias
 
@@ -66,6 +67,16 @@ def _check(has_succeeded: bool) -> None:
     """Raise an error where Hadoop only returns false."""
     if not has_succeeded:
         raise OSError("Hadoop refused, and gave no reason")
+
+
+def _entry_in(text: str) -> Entry | None:
+    """Read the text of one of Hadoop's statuses. None if its filesystem has a form of its own for that."""
+    found = re.search(r"\{path=(.*); isDirectory=(true|false);", text, re.DOTALL)
+    return Entry(posixpath.basename(found[1]), found[2] == "true") if found else None
+
+
+def _entry_of(status: Any) -> Entry:
+    return Entry(status.getPath().getName(), status.isDirectory())
 
 
 @attrs.frozen(slots=False)
@@ -146,18 +157,10 @@ class HadoopFilesystem:
         if not filesystem.isDirectory(java_path):
             return None
         statuses = filesystem.listStatus(java_path)
-        paths = self._as_texts(self.spark._jvm.org.apache.hadoop.fs.FileUtil.stat2Paths(statuses))
-        entries = []
-        for position, (inner, status) in enumerate(zip(paths, self._as_texts(statuses), strict=True)):
-            # A status prints itself like this, unless its filesystem has another form. Then it is asked.
-            is_file = f"{{path={inner}; isDirectory=false;" in status or not statuses[position].isDirectory()
-            entries.append(Entry(posixpath.basename(inner), not is_file))
-        return entries
-
-    def _as_texts(self, array: Any) -> list[str]:
-        """Give the text of each item of a Java array. They come over together, since each call takes long."""
-        joined: str = self.spark._jvm.scala.Predef.genericWrapArray(array).mkString("\0")
-        return joined.split("\0") if joined else []
+        # They come over as one text, since each call into the JVM takes long.
+        joined = self.spark._jvm.scala.Predef.genericWrapArray(statuses).mkString("\0")
+        texts = joined.split("\0") if joined else []
+        return [_entry_in(text) or _entry_of(statuses[position]) for position, text in enumerate(texts)]
 
     def size(self, path: str) -> int:
         filesystem, java_path = self._java(path)

@@ -18,7 +18,7 @@ EXACT: dict[str, Form] = {
     "ENDSWITH": "F.endswith({0}, {1})",
     "CONCAT": "F.concat({all})",
     "SPRINTF": text.sprintf,
-    "SUBSTRING": "{pig.SUBSTRING}({0}, {1}, {2})",
+    "SUBSTRING": "{pig.SUBSTRING}({0}, {1.bare}, {2.bare})",
     "INDEXOF": text.index,
     "LAST_INDEX_OF": "{pig.LAST_INDEX_OF}({0}, {1})",
     "REPLACE": text.replace,
