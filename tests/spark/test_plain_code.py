@@ -1,4 +1,6 @@
-"""The steps of `--plain` jobs, against Pig's results. `.ci/run` runs these on Spark 3.5 too."""
+"""The steps and inputs of `--plain` jobs, against Pig's results. `.ci/run` runs these on Spark 3.5 too."""
+
+import re
 
 import pytest
 
@@ -17,6 +19,12 @@ RECORDED = (
     "job-stock-reconciliation",
     "flatten-map",
     "eb-bad-casts-through-chararray",
+    "eb-bad-lines-are-skipped",
+    "regex-extract",
+    "define_builtin_with_arguments",
+    "regex_lone_brace_is_null",
+    "todate_offset_seconds",
+    "size-of-each-type",
 )
 CASES = {case["id"]: case for case in read_cases(*SCRIPT_CASES)}
 LOAD = "a = LOAD 'in' AS (i:int, d:double, s:chararray, day:chararray, stamp:chararray);"
@@ -49,8 +57,10 @@ def test_a_plain_job_gives_what_pig_gave(name, run_on_spark, capsys):
         "ROUND(d), FLOOR(d), LOG(d), SUBSTRING(s, 5, 7), STRSPLIT(s, '-'), REGEX_EXTRACT(s, 'e(x*)s', 1),"
         "(biginteger)d AS whole, (biginteger)(bigdecimal)d AS cut, (bigdecimal)d AS exact;",
         "n = FOREACH (GROUP a ALL) GENERATE MAX(a.d) AS top; r = FOREACH a GENERATE TOBAG(s), d / n.top;",
+        "r = FOREACH a GENERATE INDEXOF(s, 'e', -1), INDEXOF(s, '-', 4), INDEXOF(s, 'e', (int)d),"
+        "ToDate(day, 'DD/MM/YYYY'), ToDate(CONCAT(REPLACE(day, '.*/', ''), '0714'), 'YYYYMMDD');",
     ],
-    ids=["dates", "values", "scalar"],
+    ids=["dates", "values", "scalar", "odd arguments"],
 )
 def test_a_plain_job_agrees_with_the_local_engine(statements, in_tokyo, spark, run_on_spark, capsys):
     run_on_spark(f"{LOAD} {statements} DUMP r;", {"in": ROWS}, plain=True)
@@ -66,3 +76,46 @@ def test_a_general_difference_is_said_once_and_a_particular_one_at_its_cause(fil
     _, docstring, code = latin.translate("job.pig", to="pyspark", plain=True).split('"""', 2)
     assert docstring.count("-0.0") == 1 and "-0.0" not in code
     assert "# Differs from Pig: in ToDate" in code
+
+
+FILES = {
+    "in/a": "1\n",
+    "in/empty": "",
+    "in/sub/b [1] %20*": "2\n",
+    "in/_x=1/c": "3\n",
+    "in/_logs/d": "4\n",
+    "in/_y=2": "5\n",
+    "only/_x=1/e": "6\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("path", "numbers"),
+    [
+        ("in", "12"),
+        ("in/*", "12"),
+        ("in/a,in/a", "11"),
+        ("in,in/s*,{in/a,in/sub}", "11222"),
+        ("in/_x=1,in/*/d", "34"),
+        ("only", ""),
+    ],
+)
+def test_a_job_reads_the_files_that_pig_reads_and_as_often(path, numbers, run_on_spark, capsys):
+    run_on_spark(f"a = LOAD '{path}' AS (n:int); DUMP a;", FILES, plain=True)
+    on_spark = sorted(capsys.readouterr().out.split())
+    latin.run("job.pig")
+    assert on_spark == sorted(capsys.readouterr().out.split()) == [f"({n})" for n in numbers]
+
+
+def test_a_csv_file_that_is_named_twice_loses_its_header_twice(run_on_spark, capsys):
+    loader = (
+        "org.apache.pig.piggybank.storage.CSVExcelStorage(',', 'NO_MULTILINE', 'UNIX', 'SKIP_INPUT_HEADER')"
+    )
+    run_on_spark(f"a = LOAD 'in,in' USING {loader} AS (k); DUMP a;", {"in": "k\nx\n"}, plain=True)
+    assert capsys.readouterr().out == "(x)\n(x)\n"
+
+
+@pytest.mark.parametrize(("path", "name"), [("in", "in/b._COPYING_"), ("in", "in/b.bz"), ("in/a,_b", "_b")])
+def test_a_file_that_only_pig_can_read_stops_the_job(path, name, run_on_spark):
+    with pytest.raises(OSError, match=f"Pig reads .*/{re.escape(name)}, but Spark can't"):
+        run_on_spark(f"a = LOAD '{path}' AS (n:int); DUMP a;", {"in/a": "1\n", name: "2\n"}, plain=True)

@@ -4,6 +4,7 @@ import gzip
 import re
 from pathlib import Path
 
+import pyarrow.parquet
 import pytest
 
 from pigjson import PigJsonError, latin
@@ -83,6 +84,13 @@ def test_nested_values_and_decimals_are_stored_as_pigs_text(assert_like_local):
     assert_like_local(script, {"in": lines})
 
 
+def test_a_map_is_stored_in_csv_as_java_prints_it(assert_like_local):
+    script = (
+        f"a = LOAD 'in' USING JsonLoader('m:map[]'); STORE a INTO 'out' USING {PIGGYBANK}.CSVExcelStorage();"
+    )
+    assert_like_local(script, {"in": '{"m":{"a":"1","b":null}}\n{"m":{}}\n{"m":null}\n'})
+
+
 def test_a_bag_of_one_field_takes_bare_values_and_objects(assert_like_local):
     script = """a = LOAD 'in' USING JsonLoader('b:{(x:int)}, t:(n:int, c:{(s:chararray)})');
         STORE a INTO 'out';"""
@@ -95,12 +103,6 @@ def test_each_csv_file_loses_its_own_header_wherever_it_stands(assert_like_local
     script = f"a = LOAD 'in' USING {loader} AS (k:chararray, s:chararray); STORE a INTO 'out';"
     inputs = {"in/a": 'k|s|n\r\n"a|""b"| c |1\r\nk|s|n\r\nk|s|2\r\n', "in/b": "K|S\nk|s|n\n|x\nK|S\n"}
     assert_like_local(script, inputs)
-
-
-def test_a_job_says_that_it_reads_a_hidden_folder_with_an_equals_sign(run_on_spark, capsys):
-    run_on_spark("a = LOAD 'in' AS (n:int); DUMP a;", {"in/_x=1/p": "1\n"}, plain=True)
-    assert capsys.readouterr().out == "(1)\n"
-    assert "_x=1 is read" in latin.translate("job.pig", to="pyspark", plain=True)
 
 
 @pytest.mark.parametrize(
@@ -131,6 +133,13 @@ def test_orc_passes_between_spark_and_the_local_engine(run_on_spark, assert_like
     run_on_spark(store, {"in": "a\t1\tx\nb\t\t\n"}, plain=True)
     assert_like_local("a = LOAD 'orc' USING OrcStorage(); STORE a INTO 'out';", {})
     assert contents("spark") == {"out/part": [b"a\t(1,x)\n", b"b\t(,)\n"]}
+
+
+def test_an_array_of_plain_values_in_parquet_is_a_bag(assert_like_local):
+    pyarrow.parquet.write_table(pyarrow.table({"tags": [["a", "b"], [], None]}), "in")
+    script = """a = LOAD 'in' USING parquet.pig.ParquetLoader();
+        b = FOREACH a GENERATE tags, FLATTEN(tags); STORE b INTO 'out';"""
+    assert_like_local(script, {})
 
 
 def test_a_key_that_would_leave_the_output_fails(run_on_spark):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from pigjson._targets.formatting import Line
 
-_MODULES = ("portable", "portable_files", "columns", "plain_columns", "tables")
+_MODULES = ("portable", "portable_inputs", "portable_files", "columns", "plain_columns", "tables")
 
 
 class _Helper(NamedTuple):

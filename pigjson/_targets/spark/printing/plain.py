@@ -44,6 +44,7 @@ _BUILTINS_IN_HELPERS = (
     "isinstance",
     "len",
     "list",
+    "map",
     "max",
     "range",
     "reversed",
@@ -63,14 +64,15 @@ class PlainPrinter(SparkPrinter):
         "runpy",
         "sys",
         "print",
-        *with_their_needs(PORTABLE),
+        *with_their_needs([*PORTABLE, "with_array_as_bag", "with_java_map_text"]),
         "operator",
         *with_their_needs(tables.HELPERS),
         *_BUILTINS_IN_HELPERS,
     )
     imports = (
         {
-            "": ["argparse", "operator", "runpy", "sys"],
+            "": ["argparse", "operator", "re", "runpy", "sys"],
+            "collections": ["Counter"],
             "collections.abc": ["Iterator"],
             "contextlib": ["contextmanager"],
             "functools": ["partial", "reduce"],
@@ -78,6 +80,7 @@ class PlainPrinter(SparkPrinter):
             "pathlib": ["Path"],
             "types": ["ModuleType", "SimpleNamespace"],
             "typing": ["Any"],
+            "urllib.parse": ["unquote"],
         },
         {
             "pyspark.sql": ["Column", "DataFrame", "SparkSession", "Window", "functions as F"],

@@ -14,6 +14,7 @@ from pigjson._script.planning.starting import path_errors
 from pigjson._script.syntax.places import Place
 from pigjson._sources.filesystems import SUCCESS
 from pigjson._sources.globs import matches, split_list
+from pigjson._targets.spark.printing.choices import General
 from pigjson._targets.spark.printing.columns import Frame
 from pigjson._targets.spark.printing.module import SparkPrinter
 from pigjson._targets.spark.printing.plain_reading import Reader
@@ -41,6 +42,7 @@ class PlainFiles:
             return target.without("a storer of your own", None).code
         path = self._path(with_markers(store.path), target, is_output=True)
         self._stored.append(filled)
+        target.differs(General("Part files are named and cut in Spark's way"))
         overwrites = storer.overwrites or any(
             self._paths.covers(removed, filled) for removed in self._removed
         )

@@ -25,7 +25,7 @@ from pigjson._targets.spark.printing.plain_formats import (
     separator,
 )
 from pigjson._targets.spark.printing.target import Target
-from pigjson._targets.spark.shapes import PACKED, Member, Shape, Struct, ddl, quoted
+from pigjson._targets.spark.shapes import PACKED, Member, Shape, Struct, Tuples, ddl, quoted
 from pigjson._targets.text import call, literal, long_string, string
 from pigjson._usercode.java.loaders import JavaLoader
 from pigjson._values.rows import spark_names
@@ -46,7 +46,6 @@ class Reader:
     def code(self) -> str:
         loader, fields, shape = self.load.loader, self.load.fields, self._shape
         is_flat = bool(fields) and all(isinstance(field.type, Scalar) for field in fields or ())
-        self.target.differs(General("A folder or file with a name such as _x=1 is read, where Pig skips it"))
         match loader:
             case JsonInput(loader=JsonLoader() as json_loader):
                 return self._json(loader.own_fields, json_loader.keys).code
@@ -90,9 +89,8 @@ class Reader:
     def _names(self) -> list[str]:
         return list(spark_names(self.load.fields or ()))
 
-    def _read(self, method: str, **options: str | None) -> Frame:
-        """Call a reader. Like Pig, it looks in subfolders, and makes no column of a name such as `day=1`."""
-        code = call(f"spark.read.{method}", self.path, **options, recursiveFileLookup="True")
+    def _read(self, format_: str, **options: str | None) -> Frame:
+        code = call(self.target.helper("read_input"), "spark", self.path, string(format_), **options)
         return Frame(code, self._shape)
 
     def _schema(self, shape: Shape) -> str:
@@ -144,6 +142,7 @@ class Reader:
 
     def _json(self, own: tuple[Field, ...], keys: Mapping[str, str]) -> Frame:
         self.target.differs(General("JSON is bound by name, and a value of another JSON type gives null"))
+        self.target.differs(General("Spark 3.5 respells a JSON number that is read as text, so 1.50 is 1.5"))
         in_file, wanted = as_in_file(TupleType(own), keys), self._shape
         schema = self._schema(in_file)
         if has_bag_of_one_field(own):
@@ -167,7 +166,10 @@ class Reader:
     def _json_objects(self, member: Member) -> Frame:
         """Read as Elephant Bird's loader does, which skips a line that isn't an object."""
         self.target.differs(General("In a map from JSON, numbers and nested values keep their JSON text"))
-        objects = self._read("text").then("where", 'F.json_object_keys("value").isNotNull()')
+        self.target.differs(General("A line of sloppy JSON, with 007 or a stray comma in it, is skipped"))
+        # Spark overlooks what follows an object, such as a comma.
+        is_object = r"""F.json_object_keys("value").isNotNull() & F.col("value").rlike(r"\}\s*$")"""
+        objects = self._read("text").then("where", is_object)
         parsed = col(call("F.from_json", '"value"', string(ddl(member.shape))), member.shape)
         return objects.select([(member.name, parsed)])
 
@@ -184,7 +186,17 @@ class Reader:
 
     def _avro_or_parquet(self, format_: str) -> Frame:
         self.target.differs(
-            General("In Avro and Parquet, arrays, unions and logical types get Spark's types")
+            General("In Avro and Parquet, nested arrays, unions and logical types get Spark's types")
         )
-        frame = self._read("load", format=string(format_))
-        return frame.then("toDF", *map(string, frame.names)) if self.load.declared else frame
+        frame = self._read(format_)
+        if self.load.declared:
+            frame = frame.then("toDF", *map(string, frame.names))
+        shape = self._shape
+        if not isinstance(shape, Struct):
+            return frame
+        for member in shape.members:
+            match member.shape:
+                case Tuples(Struct([only])) if isinstance(only.shape, Scalar):
+                    as_bag = self.target.helper("with_array_as_bag")
+                    frame = frame.then("transform", as_bag, string(member.name), string(only.name))
+        return frame

@@ -112,8 +112,9 @@ class Writer:
         return call(f"{writer}.text", self.path, compression=self._codec)
 
     def _csv(self, frame: Frame, storer: storages.CSVExcelStorage) -> str:
-        if any(isinstance(field.type, MapType) for field in self._fields):
-            self.target.differs("a map is written as [k#v], not as {k=v}")
+        for name, field in zip(frame.names, self._fields, strict=True):
+            if isinstance(field.type, MapType):
+                frame = frame.then("transform", self.target.helper("with_java_map_text"), string(name))
         header = storer.header(self._fields).decode(errors="replace").removesuffix("\n")
         lines = call(
             self.target.helper("csv_lines"),
@@ -147,6 +148,7 @@ class Writer:
             self.target.differs("a bigdecimal is written with 18 places")
         if any(isinstance(each, MapType) for each in self._types):
             self.target.differs("the keys of a map may be written in another order")
+        self.target.differs(General("In JSON, an emoji is written as it is, where Pig escapes it"))
         named = self._with_pigs_names(frame, with_text_maps(self._fields))
         options = {"ignoreNullFields": "False", "compression": self._codec, "mode": self._mode}
         return call(f"{named.code}.write.json", self.path, **options)

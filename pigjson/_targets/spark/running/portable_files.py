@@ -12,13 +12,15 @@ from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, MapType, StringType, StructType
 
+from pigjson._targets.spark.running.portable_inputs import read_input
+
 
 def read_delimited(spark: SparkSession, path: str | list[str], *names: str, sep: str = "\t") -> DataFrame:
     """Read text as PigStorage does: nothing is quoted, and an empty or missing cell is null.
 
     Without names, the one column `row` holds all the cells of a line.
     """
-    lines = spark.read.text(path, recursiveFileLookup=True)
+    lines = read_input(spark, path, "text")
     cells = F.split("value", "\\x" + sep.encode("latin-1").hex(), -1)
     if not names:
         return lines.select(F.transform(cells, lambda cell: F.when(cell != "", cell)).alias("row"))
@@ -28,7 +30,7 @@ def read_delimited(spark: SparkSession, path: str | list[str], *names: str, sep:
 
 def read_headed_csv(spark: SparkSession, path: str | list[str], schema: str, sep: str = ",") -> DataFrame:
     """Read CSV without each file's first line, wherever that stands. Files that were joined repeat it."""
-    lines = spark.read.text(path, recursiveFileLookup=True).select("value", "_metadata.*")
+    lines = read_input(spark, path, "text", select=("value", "_metadata.*"))
     starts = lines.where("file_block_start = 0").withColumn("number", F.monotonically_increasing_id())
     headers = starts.groupBy("file_path").agg(F.min_by("value", "number").alias("value"))
     rows = lines.join(F.broadcast(headers), ["file_path", "value"], "anti").where(F.trim("value") != "")
@@ -67,10 +69,18 @@ def read_json_bags(spark: SparkSession, path: str | list[str], schema: str) -> D
         return F.when(value.isNotNull(), F.struct(*members))
 
     declared = spark.createDataFrame([], schema).schema
-    frame = spark.read.json(path, as_read(declared), recursiveFileLookup=True)
+    frame = read_input(spark, path, "json", schema=as_read(declared))
     columns = [frame["`" + name.replace("`", "``") + "`"] for name in frame.columns]
     pairs = zip(columns, declared, strict=True)
     return frame.select(*(as_declared(column, field.dataType).alias(field.name) for column, field in pairs))
+
+
+def with_array_as_bag(frame: DataFrame, name: str, field: str) -> DataFrame:
+    """Put each item of an array in a struct with one field, as Pig does, unless it is a struct already."""
+    kind: Any = frame.select(name).schema[0].dataType
+    if isinstance(kind.elementType, StructType):
+        return frame
+    return frame.withColumn(name, F.transform(name, lambda item: F.struct(item.alias(field))))
 
 
 def pig_text(value: Column, kind: Any) -> Column:
@@ -102,6 +112,19 @@ def pig_text(value: Column, kind: Any) -> Column:
 def as_pig_text(frame: DataFrame) -> DataFrame:
     """Turn every column into the text that Pig writes for it."""
     return frame.withColumns({each.name: pig_text(frame[each.name], each.dataType) for each in frame.schema})
+
+
+def with_java_map_text(frame: DataFrame, name: str) -> DataFrame:
+    """Turn a column of maps into the text that CSVExcelStorage writes for them, such as `{a=1, b=2}`."""
+    kind: Any = frame.schema[name].dataType
+
+    def entry(pair: Column) -> Column:
+        return F.concat(
+            pair["key"], F.lit("="), F.coalesce(pig_text(pair["value"], kind.valueType), F.lit("null"))
+        )
+
+    entries = F.array_join(F.transform(F.map_entries(frame[name]), entry), ", ")
+    return frame.withColumn(name, F.concat(F.lit("{"), entries, F.lit("}")))
 
 
 def delimited_lines(frame: DataFrame, sep: str = "\t") -> DataFrame:

@@ -25,7 +25,7 @@ def size(call: Call) -> str | None:
     type_ = call.arguments[0].type
     sizes = {
         Scalar.CHARARRAY: "{pig.length}({0})",
-        UNTYPED: "F.length({0})",
+        UNTYPED: "F.octet_length({0})",
         TupleType(()): "F.array_size({0})",
     }
     template = (

@@ -1,5 +1,6 @@
 """Rewrites Joda-Time's date patterns as Spark's, for `--plain`."""
 
+import re
 from itertools import groupby
 
 from pigjson._java.date_patterns import DAYS, Token, tokens_of
@@ -50,6 +51,12 @@ def to_date(call: Call) -> str | None:
     if any(token.letter == "E" for token in tokens):  # Spark prints the day of the week, but can't read it
         text = f'F.regexp_replace({{0}}, "{_WEEKDAY}", "")'
     kept = [token for token in tokens if token.letter != "E"]
+    letters = [token.letter for token in kept]
+    if "D" in letters and "M" in letters:  # to Joda the day of the year wins, and to Spark they conflict
+        month = letters.index("M")
+        start = _in_template(f"^({''.join(map(_as_regex, kept[:month]))}){_as_regex(kept[month])}")
+        text = f'F.regexp_replace({text}, {start}, "$1_")'
+        kept[month] = Token("", 0, "_")
     if not (pattern := _in_template(_pattern(kept, is_read=True)) if kept else _of_parameter(call)):
         return None
     moment = f"{{pig.ToDate}}({text}, {pattern})"
@@ -75,6 +82,12 @@ def _tokens(call: Call) -> list[Token] | None:
         return tokens_of(pattern) if pattern and isinstance(pattern, str) else None
     except ValueError:
         return None
+
+
+def _as_regex(token: Token) -> str:
+    if token.is_number:
+        return rf"\d{{1,{max(token.width, 2)}}}"
+    return r"\p{L}+" if token.letter else re.escape(token.text)
 
 
 def _has_zone(tokens: list[Token]) -> bool:
@@ -120,7 +133,7 @@ def _read(token: Token, is_set_apart: bool) -> str:
     """Joda reads fewer digits than a pattern has, an offset in any form, and a month's name at any length."""
     letters = _printed(token)
     if token.letter == "Z" and token.width < 3:
-        return "[XXX][X]"
+        return "[XXXXX][X]"
     if token.letter == "M" and not token.is_number:
         return "[MMMM][MMM]"
     return (

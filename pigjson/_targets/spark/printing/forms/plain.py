@@ -11,7 +11,6 @@ from pigjson._targets.spark.printing.forms import Form, bags, joda, text
 Difference: TypeAlias = str | Callable[[Call], str]
 
 _CASES = General("A few letters, such as ß and İ, change their case otherwise")
-_EMOJI = "an emoji counts as one character, not two"
 _EMPTY_PARTS = "empty parts at the end are kept"
 
 PLAIN: dict[str, tuple[Form, Difference]] = {
@@ -20,12 +19,9 @@ PLAIN: dict[str, tuple[Form, Difference]] = {
     "LCFIRST": ("F.concat(F.lower(F.left({0}, F.lit(1))), F.substr({0}, F.lit(2)))", _CASES),
     "EqualsIgnoreCase": ("F.lower({0}) == F.lower({1})", _CASES),
     "SPRINTF": ("F.format_string({0.raw}, {rest})", "a null is written as null"),
-    "INDEXOF": (text.plain_index, _EMOJI),
-    "REPLACE": ("F.regexp_replace({0}, {1}, {2})", General("A bad pattern in REPLACE fails the job")),
-    "REGEX_EXTRACT": (
-        'F.nullif(F.regexp_extract({0}, {1.raw}, {2.raw}), F.lit(""))',
-        "an empty group gives null",
-    ),
+    "INDEXOF": (text.plain_index, text.plain_index_difference),
+    "REPLACE": (text.plain_replace, text.plain_replace_difference),
+    "REGEX_EXTRACT": (text.plain_extract, "an empty group gives null"),
     "REGEX_EXTRACT_ALL": (
         text.plain_extract_all,
         "the pattern may match a part of the text, and no match gives empty text",

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Callable
 
+from pigjson._java.patterns import PatternError, compile_pattern
 from pigjson._plan.nodes import Call
 from pigjson._plan.types import NUMBERS
 from pigjson._schema.types import Scalar
+from pigjson._targets.spark.printing.choices import UNREMARKED, General
 from pigjson._targets.spark.printing.forms import Form
 from pigjson._targets.spark.printing.forms.constants import (
     constant_at,
@@ -33,9 +35,17 @@ def index(call: Call) -> str | None:
 
 
 def plain_index(call: Call) -> str:
-    return (
-        "F.position({1}, {0}) - 1" if len(call.arguments) == 2 else "F.position({1}, {0}, {2.atom} + 1) - 1"
-    )
+    """Pig's INDEXOF takes a negative start for 0."""
+    start = constant_at(call, 2, default=0)
+    if not isinstance(start, int):
+        return "F.position({1}, {0}, F.when({2.atom} < 0, 1).otherwise({2.atom} + 1)) - 1"
+    return f"F.position({{1}}, {{0}}, F.lit({start + 1})) - 1" if start > 0 else "F.position({1}, {0}) - 1"
+
+
+def plain_index_difference(call: Call) -> str:
+    if all(value.type is Scalar.CHARARRAY for value in call.arguments[:2]):
+        return "an emoji counts as one character, not two"
+    return "a bytearray is searched as text, where Pig gives null"
 
 
 def replace(call: Call) -> str | None:
@@ -49,12 +59,42 @@ def replace(call: Call) -> str | None:
     return "F.regexp_replace({0}, {1.raw}, {2.raw})"
 
 
+def plain_replace(call: Call) -> str:
+    """Pig's REPLACE gives null for a bad pattern."""
+    if isinstance(pattern := constant_at(call, 1), str) and not _is_valid(pattern):
+        return 'F.lit(None).cast("string")'
+    return "F.regexp_replace({0}, {1}, {2})"
+
+
+def plain_replace_difference(call: Call) -> str:
+    if isinstance(pattern := constant_at(call, 1), str) and group_count(pattern) is None:
+        return "a class inside a negated class is not read as in Java 8" if _is_valid(pattern) else UNREMARKED
+    return General("A bad pattern in REPLACE fails the job")
+
+
+def _is_valid(pattern: str) -> bool:
+    try:
+        compile_pattern(pattern)
+    except PatternError:
+        return False
+    return True
+
+
 def extract(call: Call) -> str | None:
     pattern, group = constant_at(call, 1), constant_at(call, 2)
     is_exact = (
         not call.options and has_sure_groups(pattern) and group in range((group_count(pattern) or 0) + 1)
     )
     return "{pig.REGEX_EXTRACT}({0}, {1.raw}, {2.raw})" if is_exact else None
+
+
+def plain_extract(call: Call) -> str:
+    groups, group = group_count(constant_at(call, 1)), constant_at(call, 2)
+    if groups is not None and isinstance(group, int) and group > groups:
+        return 'F.lit(None).cast("string")'
+    is_whole = bool(call.options) and call.options[0].lower() == "true"
+    pattern = r'r"\A(?:" + {1.raw} + r")\z"' if is_whole else "{1.raw}"
+    return f'F.nullif(F.regexp_extract({{0}}, {pattern}, {{2.raw}}), F.lit(""))'
 
 
 def extract_all(call: Call) -> str | None:
