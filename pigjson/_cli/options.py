@@ -53,7 +53,13 @@ keys = click.option(
     callback=pairs,
     help="The member that a field means, where the names differ. Repeatable.",
 )
-jobs = click.option("--jobs", type=click.IntRange(min=1), default=1, metavar="N", help="Use N processes.")
+jobs = click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    callback=lambda _context, _option, count: count or "auto",
+    metavar="N",
+    help="Use N processes. By default, one for each core, if the input is large enough.",
+)
 root = click.option(
     "--root", metavar="PATH", help="The array of records inside a document, such as data.items."
 )

@@ -129,4 +129,6 @@ def as_keywords(
         settings = settings | _properties_in(file)
     source_of = click.get_current_context().get_parameter_source
     passed = {name: value for name, value in others.items() if source_of(name) is not ParameterSource.DEFAULT}
+    if "jobs" in others:  # the command's default isn't the library's
+        passed["jobs"] = others["jobs"]
     return {"settings": settings, **passed}

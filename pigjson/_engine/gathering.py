@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import attrs
 
 from pigjson._plan import lowered, nodes, steps
-from pigjson._plan.expressions import constant
 from pigjson._plan.lowered import Fold
 from pigjson._plan.nodes import Keyed
 from pigjson._schema.types import TupleType
@@ -21,6 +20,8 @@ class Gathering(NamedTuple):
     folds: Sequence[Fold]
     #: Gives the step's rows for one key, from that key and the results of the folds.
     rows_of: Callable[[Any, list[Any]], Iterable[Tuple]]
+    #: The numbers of the inputs that must lack a key for it to give rows.
+    forbidden: Sequence[int] = ()
 
 
 def gathering_for(step: nodes.Group | nodes.Distinct | nodes.Lowered) -> Gathering:
@@ -44,13 +45,9 @@ def gathering_for(step: nodes.Group | nodes.Distinct | nodes.Lowered) -> Gatheri
             )
         case lowered.FirstRows():
             return Gathering([Keyed(step.input, step.keys, False)], [step.first], lambda _, bags: bags[0])
-        case lowered.SemiJoin(is_anti=is_anti):
-            any_match = Fold(side=1, values=(), limit=constant(1))
-            return Gathering(
-                [attrs.evolve(side, is_required=False) for side in step.sides],
-                [Fold(), any_match],
-                lambda _, bags: bags[0] if bool(bags[1]) != is_anti else [],
-            )
+        case lowered.SemiJoin(sides=(kept, other), is_anti=is_anti):
+            sides = attrs.evolve(kept, is_required=True), attrs.evolve(other, is_required=not is_anti)
+            return Gathering(sides, [Fold()], lambda _, bags: bags[0], forbidden=[1] if is_anti else [])
     raise AssertionError(f"the engine has no {type(step).__name__}")
 
 

@@ -1,236 +1,170 @@
 """The steps that gather rows by key: a table with a state for each key, which every row of that key updates.
 
-If the table outgrows the budget, it is spilled, and later rows are sorted by key instead. Either way each
-state sees its rows in the order in which they came, so the budget never changes a result.
+Each process has a table of its own, and starts a new one whenever it outgrows the budget. The tables are then
+written as sorted runs, and the states of each key are merged at the end.
 """
 
 from __future__ import annotations
 
-from bisect import insort
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, partial
-from itertools import groupby
-from operator import itemgetter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, repeat
 from typing import Any, TypeAlias
 
-import attrs
-
-from pigjson._engine.code import Routine, RowAtHand, tuple_source
-from pigjson._engine.gathering import Gathering
-from pigjson._engine.operators import Operator
-from pigjson._engine.row_steps import Scalars, StepCompiler, in_key_order
-from pigjson._engine.spilling import BYTES_PER_KEY, Budget, Holder, Sorter, size_of, size_of_all
+from pigjson._engine.code import Routine, RowAtHand
+from pigjson._engine.folds import keeper_for
+from pigjson._engine.gathering import gathering_for
+from pigjson._engine.holding import Holding
+from pigjson._engine.operators import can_run_anywhere
+from pigjson._engine.row_steps import Scalars, StepCompiler
+from pigjson._engine.sorting import Arrivals, Entry, Range, Sorter
+from pigjson._engine.spilling import Budget, Holder, size_of, size_of_all
 from pigjson._plan import nodes
-from pigjson._plan.interfaces import Folding
-from pigjson._plan.lowered import Fold
-from pigjson._plan.nodes import Keyed, SortKey
-from pigjson._plan.origins import Origin
-from pigjson._plan.types import UNTYPED
-from pigjson._rewrites.first_rows import MOST_FIRST_ROWS
 from pigjson._storages.base import ROWS_PER_BATCH, in_batches
-from pigjson._values.keys import Key, sort_key
-from pigjson._values.rows import Bag, Tuple
+from pigjson._values.keys import Key
+from pigjson._values.rows import Bag
 
-#: The key's value, the bits of the inputs that have had a row, and then what each fold has so far.
+#: The key's value, the rank of the row that it is from, the bits of the inputs that have had a row, and then
+#: what each fold keeps. Equal keys can look different, as 1.0 and 1.00 do, and the lowest rank's is given.
 State: TypeAlias = list[Any]
-#: A key, and with it the number of the input, the key's value and the row.
-Entry: TypeAlias = tuple[Key, tuple[int, Any, Tuple]]
+#: Updates a table with a batch that has a turn, and counts the rows and the values that it has added.
+Update: TypeAlias = Callable[[dict[Key, State], Bag, int], tuple[int, int]]
 
-_FIRST_FOLD = 2
-# The number of the "input" from which a spilled state comes.
-_SPILLED = -1
+_FIRST_FOLD = 3
+# As in Pig, the rows of an earlier input rank before those of a later one.
+_RANKS_PER_INPUT = 2**100
+# What a table takes for a key and its state, for each fold in that, and for each row or value that one keeps.
+_KEY_BYTES, _FOLD_BYTES, _ROW_BYTES, _VALUE_BYTES = 180, 100, 100, 64
 
 
-class Grouping(Operator, Holder):
-    def __init__(self, gathering: Gathering, origin: Origin, scalars: Scalars, budget: Budget) -> None:
-        super().__init__(origin)
-        sides, folds, self._rows_of = gathering
-        self._budget = budget
-        self._required = sum(1 << port for port, side in enumerate(sides) if side.is_required)
-        self._inputs = [_Input(port, sides, folds, origin, scalars) for port in range(len(sides))]
-        self._fold_count = len(folds)
-        self._results_of = _compile_results(folds, origin)
+class Grouping(Holding, Holder):
+    def __init__(
+        self,
+        step: nodes.Group | nodes.Distinct | nodes.Lowered,
+        scalars: Scalars,
+        budget: Budget,
+        arrivals: Arrivals,
+    ) -> None:
+        self._sorter = Sorter(budget)
+        super().__init__(step.origin, [self._sorter])
+        self.works_anywhere = can_run_anywhere(step)
+        self._scalars, self._budget, self._arrivals = scalars, budget, arrivals
+        self._gathering = gathering_for(step)
+        self._keepers = [keeper_for(fold, step.origin) for fold in self._gathering.folds]
+        self._updates: dict[tuple[int, bool], Update] = {}
+        self._batches_of = self._compile_finish()
         self._table: dict[Key, State] = {}
-        self._bytes = 0
-        self._overflow: Sorter | None = None
+        self._size = 0
+        #: The turn of the table's first batch.
+        self._since = 0
 
     def accept(self, batch: Bag, port: int) -> Iterable[Bag]:
-        if self._overflow:
-            self._overflow.add(self._inputs[port].entries(batch))
-        elif batch:
-            keys_before = len(self._table)
-            rows_kept = self._inputs[port].add_rows(self._table, batch)
-            newest = next(reversed(self._table.values()))
-            per_key = BYTES_PER_KEY + size_of(newest[0]) * 2 + 100 * self._fold_count
-            per_row = 100 + size_of_all(batch) // len(batch) if rows_kept else 0
-            size = (len(self._table) - keys_before) * per_key + rows_kept * per_row
-            self._bytes += size
-            self._budget.charge(self, size)
+        if not batch:
+            return ()
+        kind = port, not (self._sorter.is_in_worker or self._sorter.runs)
+        if kind not in self._updates:
+            self._updates[kind] = self._compile_update(*kind)
+        turn, keys_before = self._arrivals.take(1), len(self._table)
+        if not keys_before:
+            self._since = turn
+        rows_kept, values_kept = self._updates[kind](self._table, batch, turn)
+
+        newest = next(reversed(self._table.values()))
+        per_key = _KEY_BYTES + size_of(newest[0]) * 2 + _FOLD_BYTES * len(self._keepers)
+        per_row = _ROW_BYTES + size_of_all(batch) // len(batch) if rows_kept else 0
+        size = (len(self._table) - keys_before) * per_key + rows_kept * per_row + values_kept * _VALUE_BYTES
+        self._size += size
+        self._budget.charge(self, size)
         return ()
 
     def spill(self) -> None:
-        self._overflow = Sorter(self._budget)
-        states_per_piece = max(2**18 * len(self._table) // max(self._bytes, 1), 1)
-        chunks = ((key, [(_SPILLED, None, self._table.pop(key))]) for key in sorted(self._table))
-        self._overflow.add_run(chunks, states_per_piece)
-        self._table = {}
+        if self._table:
+            keys = sorted(self._table)
+            entries = zip(keys, repeat(self._since), map(self._table.pop, keys), strict=False)
+            self._sorter.add_run(entries, len(keys), self._size)
+        self._table, self._size = {}, 0
 
-    def finish(self) -> Iterator[Bag]:
-        rows: Bag = []
-        weight = 0
+    def write_out(self) -> None:
+        self._budget.spill(self)
+        super().write_out()
+
+    def finish_range(self, keys: Range) -> Iterator[Bag]:
+        if self._sorter.runs:
+            self.write_out()
         with self._budget.draining(self):
-            for state in self._states():
-                if state[1] & self._required == self._required:
-                    values = self._results_of(state)
-                    rows += self._rows_of(state[0], values)
-                    weight += 1 + sum([len(value) for value in values if type(value) is list])
-                if weight >= ROWS_PER_BATCH:
-                    yield from in_batches(rows)
-                    rows, weight = [], 0
-        yield rows
+            if self._sorter.runs:
+                states = self._merged(self._sorter.entries(keys))
+            else:
+                states = map(self._table.pop, sorted(self._table))
+            yield from chain.from_iterable(map(in_batches, self._batches_of(states)))
 
-    def _states(self) -> Iterator[State]:
-        if self._overflow is None:
-            yield from map(self._table.pop, sorted(self._table))
+    def _merged(self, entries: Iterator[Entry]) -> Iterator[State]:
+        if (first := next(entries, None)) is None:
             return
-        for key, chunks in groupby(self._overflow.drain(), itemgetter(0)):
-            table: dict[Key, State] = {}
-            for _, items in chunks:
-                for port, own in groupby(items, itemgetter(0)):
-                    if port == _SPILLED:
-                        table[key] = next(own)[2]
-                    else:
-                        self._inputs[port].add_entries(table, [(key, item) for item in own])
-            yield table[key]
+        merges = [(place, keeper.merge) for place, keeper in enumerate(self._keepers, _FIRST_FOLD)]
+        key, _, state = first
+        for next_key, since, more in entries:
+            if next_key != key:
+                yield state
+                key, state = next_key, more
+                continue
+            if more[1] < state[1]:
+                state[0], state[1] = more[0], more[1]
+            state[2] |= more[2]
+            for place, merge in merges:
+                state[place] = merge(state[place], more[place], since)
+        yield state
 
+    def _compile_update(self, port: int, is_first: bool) -> Update:
+        code = Routine("table, rows, turn", self.origin)
+        compiler, sides = StepCompiler(code, self._scalars), self._gathering.sides
+        code.add(f"rows_kept = values_kept = 0; rank = turn + {port * _RANKS_PER_INPUT}")
+        with code.block("for row in rows:"):
+            at_hand = compiler.start_on("row", sides[port].input)
+            value, key = self._compile_key(port, at_hand, compiler)
+            starts = "".join(f", {keeper.start_source(code)}" for keeper in self._keepers)
+            code.add(f"state = table.get({key})")
+            code.add(f"if state is None: state = table[{key}] = [{value}, rank, {1 << port}{starts}]")
+            if len(sides) > 1:
+                with code.block(f"elif not state[2] & {1 << port}:"):
+                    code.add(f"state[2] |= {1 << port}")
+                    code.add(f"if rank < state[1]: state[0] = {value}; state[1] = rank")
+            for place, keeper in enumerate(self._keepers, _FIRST_FOLD):
+                if keeper.fold.side != port:
+                    continue
+                code.origin = keeper.origin
+                # A condition's `continue` has to end just this fold.
+                with code.block("for _ in (0,):" if keeper.fold.conditions else "if True:"):
+                    for condition in keeper.fold.conditions:
+                        code.add(f"if not {compiler.value(condition, at_hand)}: continue")
+                    keeper.compile_update(f"state[{place}]", at_hand, compiler, is_first)
+        code.add("return rows_kept, values_kept")
+        return code.compiled()
 
-@attrs.frozen(slots=False)
-class _Input:
-    """The compiled functions for one input. Those that update a table count the rows that it keeps."""
-
-    port: int
-    sides: Sequence[Keyed]
-    folds: Sequence[Fold]
-    origin: Origin
-    scalars: Scalars
-
-    @cached_property
-    def add_rows(self) -> Callable[[dict[Key, State], Bag], int]:
-        compiler = StepCompiler(Routine("table, rows", self.origin), self.scalars)
-        compiler.code.add("kept = 0")
-        with compiler.code.block("for row in rows:"):
-            at_hand = compiler.start_on("row", self.sides[self.port].input)
-            self._compile_update(*self._compile_key(at_hand, compiler), at_hand, compiler)
-        compiler.code.add("return kept")
-        return compiler.code.compiled()
-
-    @cached_property
-    def entries(self) -> Callable[[Bag], list[Entry]]:
-        compiler = StepCompiler(Routine("rows", self.origin), self.scalars)
-        compiler.code.add("entries = []")
-        with compiler.code.block("for row in rows:"):
-            value, key = self._compile_key(compiler.start_on("row", self.sides[self.port].input), compiler)
-            compiler.code.add(f"entries.append(({key}, ({self.port}, {value}, row)))")
-        compiler.code.add("return entries")
-        return compiler.code.compiled()
-
-    @cached_property
-    def add_entries(self) -> Callable[[dict[Key, State], list[Entry]], int]:
-        compiler = StepCompiler(Routine("table, entries", self.origin), self.scalars)
-        compiler.code.add("kept = 0")
-        with compiler.code.block("for key, (_, value, row) in entries:"):
-            at_hand = compiler.start_on("row", self.sides[self.port].input)
-            self._compile_update("value", "key", at_hand, compiler)
-        compiler.code.add("return kept")
-        return compiler.code.compiled()
-
-    def _compile_key(self, at_hand: RowAtHand, compiler: StepCompiler) -> tuple[str, str]:
-        side = self.sides[self.port]
-        value, key = compiler.group_key(side, self.sides, at_hand)
-        if len(self.sides) > 1:  # null keys gather, but never across inputs
-            key = compiler.code.assign(f"({key}, {self.port} if {compiler.has_null(side, value)} else -1)")
+    def _compile_key(self, port: int, at_hand: RowAtHand, compiler: StepCompiler) -> tuple[str, str]:
+        sides = self._gathering.sides
+        value, key = compiler.group_key(sides[port], sides, at_hand)
+        if len(sides) > 1:  # null keys gather, but never across inputs
+            key = compiler.code.assign(f"({key}, {port} if {compiler.has_null(sides[port], value)} else -1)")
         return value, key
 
-    def _compile_update(self, value: str, key: str, at_hand: RowAtHand, compiler: StepCompiler) -> None:
-        code = compiler.code
-        starts = [_start_source(fold, code) for fold in self.folds]
-        code.add(f"state = table.get({key})")
-        code.add(f"if state is None: state = table[{key}] = [{', '.join([value, '0', *starts])}]")
-        if self.sides[self.port].is_required:
-            code.add(f"state[1] |= {1 << self.port}")
-        for place, fold in enumerate(self.folds, _FIRST_FOLD):
-            if fold.side == self.port:
-                code.origin = fold.origin or self.origin
-                # A condition's `continue` has to end just this fold.
-                with code.block("for _ in (0,):" if fold.conditions else "if True:"):
-                    for condition in fold.conditions:
-                        code.add(f"if not {compiler.value(condition, at_hand)}: continue")
-                    _compile_keeping(fold, f"state[{place}]", at_hand, compiler)
-
-
-def _folding(fold: Fold) -> Folding | None:
-    """Give the way to build a fold's result up, unless it has to keep rows until the end."""
-    if fold.call and fold.call.function.fold and not fold.is_distinct:
-        return fold.call.function.fold(fold.call)
-    return None
-
-
-def _limit(fold: Fold) -> int | None:
-    return max(fold.limit.value, 0) if isinstance(fold.limit, nodes.Constant) else None
-
-
-def _start_source(fold: Fold, code: Routine) -> str:
-    if folding := _folding(fold):
-        return code.constant(folding.start)
-    return "{}" if fold.is_distinct else "[]"
-
-
-def _compile_keeping(fold: Fold, kept: str, at_hand: RowAtHand, compiler: StepCompiler) -> None:
-    code, limit = compiler.code, _limit(fold)
-    values = None if fold.values is None else compiler.values(fold.values, at_hand)
-    row = at_hand.row if values is None else tuple_source(values)
-    if folding := _folding(fold):
-        if folding.counts_rows:
-            value = code.constant(True)
-        else:
-            value = values[0] if values else compiler.value(nodes.Column(UNTYPED, 0), at_hand)
-        step = folding.source.format(step=code.constant(folding.step), state="so_far", value=value)
-        code.add(f"if {value} is not None: so_far = {kept}; {kept} = {step}")
-    elif fold.is_distinct:
-        keys = [SortKey(value, is_descending=False) for value in fold.values or ()]
-        key = code.assign(compiler.sort_key(keys, at_hand) if keys else compiler.call(sort_key, row))
-        code.add(f"if {key} not in {kept}: {kept}[{key}] = {row}; kept += 2")
-    elif not fold.order:
-        room = "True" if limit is None else f"len({kept}) < {limit}"
-        code.add(f"if {room}: {kept}.append({row}); kept += 1")
-    elif limit is None or limit > MOST_FIRST_ROWS:
-        code.add(f"{kept}.append(({compiler.sort_key(fold.order, at_hand)}, {row})); kept += 2")
-    else:
-        key = code.assign(compiler.sort_key(fold.order, at_hand))
-        with code.block(f"if len({kept}) < {limit} or ({kept} and {key} < {kept}[-1][0]):"):
-            code.add(compiler.call(partial(insort, key=itemgetter(0)), kept, f"({key}, {row})"))
-            code.add(f"if len({kept}) > {limit}: {kept}.pop()")
-            code.add("else: kept += 2")
-
-
-def _compile_results(folds: Sequence[Fold], origin: Origin) -> Callable[[State], list[Any]]:
-    """Give the function from a finished state to the result of each fold."""
-    code = Routine("state", origin)
-    results = []
-    for place, fold in enumerate(folds, _FIRST_FOLD):
-        code.origin = fold.origin or origin
-        results.append(code.assign(f"{code.constant(_finisher(fold))}(state[{place}])"))
-    code.add(f"return [{', '.join(results)}]")
-    return code.compiled()
-
-
-def _finisher(fold: Fold) -> Callable[[Any], Any]:
-    if folding := _folding(fold):
-        return folding.finish
-    if fold.is_distinct:
-        of_bag = fold.call.function.implement(fold.call) if fold.call else list
-        return lambda rows: of_bag([rows[key] for key in sorted(rows)])
-    if fold.order:
-        limit = _limit(fold)
-        return lambda pairs: in_key_order(pairs)[:limit]
-    return lambda rows: rows
+    def _compile_finish(self) -> Callable[[Iterable[State]], Iterator[Bag]]:
+        """Give the function from finished states to lists of rows, each cut short if its bags are large."""
+        code, gathering = Routine("states", self.origin), self._gathering
+        required = sum(1 << port for port, side in enumerate(gathering.sides) if side.is_required)
+        forbidden = sum(1 << port for port in gathering.forbidden)
+        code.add("rows = []; weight = 0")
+        with code.block("for state in states:"):
+            if len(gathering.sides) > 1:
+                code.add(f"if state[2] & {required | forbidden} != {required}: continue")
+            results, weights = [], ["1"]
+            for place, keeper in enumerate(self._keepers, _FIRST_FOLD):
+                code.origin = keeper.origin
+                results.append(code.assign(f"{code.constant(keeper.finish)}(state[{place}])"))
+                if keeper.gives_rows:
+                    weights.append(f"len({results[-1]})")
+            code.origin = self.origin
+            code.add(f"rows += {code.constant(gathering.rows_of)}(state[0], [{', '.join(results)}])")
+            code.add(f"weight += {' + '.join(weights)}")
+            code.add(f"if weight >= {ROWS_PER_BATCH}: yield rows; rows = []; weight = 0")
+        code.add("yield rows")
+        return code.compiled()

@@ -8,7 +8,9 @@ from typing import TypeAlias
 
 import attrs
 
-from pigjson._engine.operators import Batch, Buffer, Operator
+from pigjson._engine.holding import UsersBuffer
+from pigjson._engine.operators import Batch, Operator
+from pigjson._engine.sorting import Arrivals
 from pigjson._engine.spilling import Budget
 from pigjson._jobs.paths import Output
 from pigjson._jobs.state import current_job
@@ -150,11 +152,11 @@ class CatchingUp(Operator):
         return ()
 
 
-class StoringByUser(Buffer):
+class StoringByUser(UsersBuffer):
     """The user's storer writes its path itself."""
 
-    def __init__(self, action: Store, code: UserCode, budget: Budget) -> None:
-        super().__init__(action.origin, budget)
+    def __init__(self, action: Store, code: UserCode, budget: Budget, arrivals: Arrivals) -> None:
+        super().__init__(action.origin, budget, arrivals)
         self._action, self._code = action, code
 
     def finish(self) -> Iterable[Batch]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from operator import itemgetter
 from typing import Any, TypeAlias
@@ -41,22 +41,6 @@ def compile_steps(steps: Sequence[RowStep], scalars: Scalars) -> Callable[[Bag],
         if len(code.blocks) > 2:  # FLATTEN can make any number of rows of one
             code.add(f"if len(out) >= {4 * ROWS_PER_BATCH}: yield out; out = []")
     code.add("if out: yield out")
-    return code.compiled()
-
-
-def compile_sort_keys(
-    input: Step, keys: Sequence[SortKey], origin: Origin, scalars: Scalars
-) -> Callable[[Bag], list[tuple[Key, Tuple]]]:
-    """Give the function that pairs each row of a batch with its key."""
-    code = Routine("rows", origin)
-    compiler = StepCompiler(code, scalars)
-    code.add("pairs = []")
-    with code.block("for row in rows:"):
-        at_hand = compiler.start_on("row", input)
-        if len(keys) == 1:  # Pig's shuffle checks the type of a single key, but not of several
-            compiler.refuse_stray_text(keys[0].value, at_hand)
-        code.add(f"pairs.append(({compiler.sort_key(keys, at_hand)}, row))")
-    code.add("return pairs")
     return code.compiled()
 
 
@@ -197,7 +181,7 @@ class StepCompiler(ExpressionCompiler):
         return code.assign(self.call(in_key_order, result)) if isinstance(step, nodes.Order) else result
 
 
-def in_key_order(pairs: list[tuple[Key, Tuple]]) -> Bag:
+def in_key_order(pairs: Iterable[tuple[Key, Tuple]]) -> Bag:
     """Give the rows of pairs of a key and a row, sorted. Ties stay in their order."""
     return [row for _, row in sorted(pairs, key=itemgetter(0))]
 

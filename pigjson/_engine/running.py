@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-import multiprocessing
 import traceback
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import attrs
 
 from pigjson._engine.code import ORIGINS
+from pigjson._engine.holding import Holding
 from pigjson._engine.operators import Batch, Operator
 from pigjson._engine.outputs import Action, Collecting, Dump, Show, Store, Storing
+from pigjson._engine.sharing import Sharing, worker_count
+from pigjson._engine.sorting import Arrivals
 from pigjson._engine.spilling import Budget
 from pigjson._engine.wiring import Loading, Wiring
 from pigjson._errors import (
@@ -28,15 +30,14 @@ from pigjson._errors import (
 )
 from pigjson._jobs.state import JobState, Settings
 from pigjson._plan.interfaces import ReadRequest
+from pigjson._plan.nodes import Load
 from pigjson._plan.origins import Origin
 from pigjson._plan.parts import phases_of
 from pigjson._rewrites import REWRITES
-from pigjson._sources.cores import process_count
-from pigjson._sources.workers import Workers
 from pigjson._values.rows import Bag
-from pigjson._values.warnings import holding_warnings, warn_once
 
-Target = tuple[Operator, int]
+#: A batch that an operator's port is still to take, or the batches that an operator is still giving.
+_Waiting: TypeAlias = tuple[Operator, int, Batch] | tuple[Operator, Iterator[Batch]]
 
 # The modules that call users' code.
 _CALLERS_OF_USERS = (
@@ -46,12 +47,23 @@ _CALLERS_OF_USERS = (
 )
 
 
-class _FromWorker(NamedTuple):
-    """What the stateless operators made of one batch: for each operator that has state, by its place."""
+class _Delivery(NamedTuple):
+    """A batch for an operator that only the parent can run. Operators are given by their places."""
 
-    deliveries: list[tuple[int, int, Batch]]
-    warnings: dict[str, tuple[str, ...]]
-    error: Exception | None
+    place: int
+    port: int
+    batch: Batch
+
+
+class _Failure(NamedTuple):
+    place: int
+    error: Exception
+
+
+class _FromWorker(NamedTuple):
+    """What is left of one batch, once a worker has taken it as far as it can."""
+
+    outcomes: list[_Delivery | _Failure]
 
 
 def run(actions: Sequence[Action], state: JobState) -> Iterator[Bag]:
@@ -88,25 +100,30 @@ def _batches_of(actions: Sequence[Action], settings: Settings) -> Generator[Bag]
     actions = [
         each if isinstance(each, Show) else attrs.evolve(each, step=next(rewritten)) for each in actions
     ]
+    arrivals = Arrivals()
     with closing(Budget(settings.memory)) as budget:
-        yield from _Runner(Wiring(actions, budget).operators, settings).run()
+        yield from _Runner(Wiring(actions, budget, arrivals).operators, settings, budget, arrivals).run()
 
 
-def _in_forks(function: Callable[[Any], Any], tasks: Iterable[Any], count: int) -> Iterator[Any]:
-    with closing(Workers(function, count, "fork")) as workers:
-        yield from workers.results(tasks)
+def _offers(batch: Batch, consumers: Sequence[tuple[Operator, int]]) -> list[_Waiting]:
+    """Offer a batch to each consumer, as a stack whose top is the first."""
+    return [(consumer, port, batch) for consumer, port in reversed(consumers)]
+
+
+def _gains_from_workers(operator: Operator) -> bool:
+    """Whether workers can finish an operator, and then do more with its rows than send them back."""
+    return operator.works_anywhere and any(consumer.works_anywhere for consumer, _ in operator.consumers)
 
 
 class _Runner:
-    def __init__(self, operators: list[Operator], settings: Settings) -> None:
+    def __init__(
+        self, operators: list[Operator], settings: Settings, budget: Budget, arrivals: Arrivals
+    ) -> None:
         self._operators, self._settings = operators, settings
+        self._budget, self._arrivals = budget, arrivals
         self._places = {operator: place for place, operator in enumerate(operators)}
         self._warned: set[tuple[ProblemKind, str]] = set()
         self._on_read: Callable[[int], object] | None = None
-        self._jobs = process_count(settings.jobs, 0)
-        if self._jobs > 1 and "fork" not in multiprocessing.get_all_start_methods():
-            warn("this system can't fork, so the job runs in one process")
-            self._jobs = 1
         #: The operator whose work is under way.
         self._current = operators[0] if operators else None
 
@@ -143,30 +160,47 @@ class _Runner:
     def _finish(self, operator: Operator) -> Iterator[None]:
         """Push an operator's remaining batches on, and pause after each."""
         self._current = operator
-        in_workers = isinstance(operator, Loading) and self._jobs > 1 and not operator.step.loader.is_users
-        batches = self._read(operator, in_workers) if isinstance(operator, Loading) else operator.finish()
-        for batch in batches:
-            if in_workers:
-                self._deliver(batch)
-            else:
-                self._push(batch, operator.consumers)
-            yield
-            self._current = operator
-            if operator.is_satisfied:
-                return
+        with closing(Sharing(operator, self._budget, self._arrivals)) as sharing:
+            for batch in self._remaining(operator, sharing):
+                if isinstance(batch, _FromWorker):
+                    self._deliver(batch)
+                else:
+                    self._push(_offers(batch, operator.consumers))
+                yield
+                self._current = operator
+                if operator.is_satisfied:
+                    break
+        if isinstance(operator, Holding):
+            operator.release()
 
-    def _read(self, load: Loading, in_workers: bool) -> Iterable[Batch]:
-        step = load.step
+    def _remaining(self, operator: Operator, sharing: Sharing) -> Iterable[Batch]:
+        """Give an operator's remaining batches or, for those that workers have made, what is left of them."""
+
+        def then(batch: Batch) -> Batch:
+            return self._push_in_worker(batch, operator) if sharing.is_in_worker else batch
+
+        if isinstance(operator, Loading):
+            return self._read(operator.step, then, sharing)
+        if isinstance(operator, Holding) and _gains_from_workers(operator):
+            count = worker_count(self._settings, operator.size)
+            if count > 1 and len(ranges := operator.ranges()) > 1:
+                results = sharing.results(lambda keys: map(then, operator.finish_range(keys)), ranges, count)
+                return (result for _, result in results)
+        return operator.finish()
+
+    def _read(self, step: Load, then: Callable[[Bag], Batch], sharing: Sharing) -> Iterable[Batch]:
+        files = [] if step.loader.is_users else step.source.files()
+        size = sum(file.size() or 0 for file in files) if self._settings.jobs == "auto" else 0
         request = ReadRequest(
-            [] if step.loader.is_users else step.source.files(),
+            files,
             step.source.location,
             step.fields,
             step.needed,
-            (lambda rows: self._push_in_worker(rows, load)) if in_workers else (lambda rows: rows),
-            self._jobs,
+            then,
+            worker_count(self._settings, size),
             self._settings.on_problem or self._warn_of_first,
             self._on_read,
-            _in_forks,
+            sharing.results,
         )
         return step.loader.read(request)
 
@@ -175,16 +209,12 @@ class _Runner:
             self._warned.add((problem.kind, problem.path))
             warn(str(problem))
 
-    def _push(
-        self, batch: Batch, targets: Sequence[Target], set_aside: list[tuple[int, int, Batch]] | None = None
-    ) -> None:
-        """Take a batch as far as it goes. With `set_aside`, operators that have state get it later."""
-        waiting: list[tuple[Operator, int, Batch] | tuple[Operator, Iterator[Batch]]]
-        waiting = [(operator, port, batch) for operator, port in reversed(targets)]
+    def _push(self, waiting: list[_Waiting], for_parent: list[_Delivery | _Failure] | None = None) -> None:
+        """Take batches as far as they go. A worker puts those that it can't take further in `for_parent`."""
         while waiting:
             match waiting.pop():
-                case (operator, port, batch) if set_aside is not None and not operator.is_stateless:
-                    set_aside.append((self._places[operator], port, batch))
+                case (operator, port, batch) if for_parent is not None and not operator.works_anywhere:
+                    for_parent.append(_Delivery(self._places[operator], port, batch))
                 case (operator, port, batch) if not operator.is_satisfied:
                     self._current = operator
                     waiting.append((operator, iter(operator.accept(batch, port))))
@@ -194,9 +224,7 @@ class _Runner:
                     self._current = operator
                     if (output := next(outputs, None)) is not None:
                         waiting.append((operator, outputs))
-                        waiting += [
-                            (consumer, port, output) for consumer, port in reversed(operator.consumers)
-                        ]
+                        waiting += _offers(output, operator.consumers)
 
     def _release_inputs(self, satisfied: Operator) -> None:
         """Stop the operators whose rows nothing needs any more."""
@@ -207,22 +235,26 @@ class _Runner:
                 operator.is_satisfied = True
                 waiting += operator.inputs
 
-    def _push_in_worker(self, rows: Bag, load: Loading) -> _FromWorker:
-        deliveries: list[tuple[int, int, Batch]] = []
-        with holding_warnings() as warnings:
+    def _push_in_worker(self, batch: Batch, source: Operator) -> _FromWorker:
+        outcomes: list[_Delivery | _Failure] = []
+        waiting = _offers(batch, source.consumers)
+        while waiting:
             try:
-                self._push(rows, load.consumers, deliveries)
+                self._push(waiting, outcomes)
             except Exception as error:
-                return _FromWorker(deliveries, warnings, self._placed(error))
-        return _FromWorker(deliveries, warnings, None)
+                # Only the parent knows if a LIMIT has made this branch needless, so the others go on.
+                assert self._current is not None
+                self._current.is_satisfied = True
+                outcomes.append(_Failure(self._places[self._current], self._placed(error)))
+        return _FromWorker(outcomes)
 
     def _deliver(self, result: _FromWorker) -> None:
-        for topic, parts in result.warnings.items():
-            warn_once(topic, *parts)
-        for place, port, batch in result.deliveries:
-            self._push(batch, [(self._operators[place], port)])
-        if result.error:
-            raise result.error
+        for outcome in result.outcomes:
+            operator = self._operators[outcome.place]
+            if isinstance(outcome, _Delivery):
+                self._push([(operator, outcome.port, outcome.batch)])
+            elif not operator.is_satisfied:
+                raise outcome.error
 
     def _placed(self, error: Exception) -> Exception:
         """Give the error to raise: one that says which step failed.

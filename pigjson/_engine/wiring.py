@@ -9,13 +9,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import assert_never
 
-from pigjson._engine import operators, outputs
+from pigjson._engine import holding, operators, outputs
 from pigjson._engine.expressions import ScalarCell
-from pigjson._engine.gathering import gathering_for
 from pigjson._engine.grouping import Grouping
 from pigjson._engine.operators import Operator
 from pigjson._engine.outputs import Action
 from pigjson._engine.row_steps import RowStep
+from pigjson._engine.sorting import Arrivals
 from pigjson._engine.spilling import Budget
 from pigjson._plan import nodes
 from pigjson._plan.interfaces import UserCode
@@ -35,9 +35,9 @@ class Loading(Operator):
 
 
 class Wiring:
-    def __init__(self, actions: Sequence[Action], budget: Budget) -> None:
+    def __init__(self, actions: Sequence[Action], budget: Budget, arrivals: Arrivals) -> None:
         self.operators: list[Operator] = []
-        self._budget = budget
+        self._budget, self._arrivals = budget, arrivals
         self._of_step: dict[Step, Operator] = {}
         self._scalars: dict[Step, ScalarCell] = {}
         #: Each operator's place in the list.
@@ -70,7 +70,7 @@ class Wiring:
         """Add an operator that must get no row until the one at the place `after` has finished."""
         for port, input in enumerate(inputs):
             if self._starts[input] <= after:
-                input = self._append(operators.Buffer(input.origin, self._budget), [input])
+                input = self._append(holding.Buffer(input.origin, self._budget, self._arrivals), [input])
             input.consumers.append((operator, port))
             operator.inputs.append(input)
             if not operator.is_blocking:  # a union gives the rows of one input after another
@@ -108,13 +108,13 @@ class Wiring:
         if isinstance(step, RowStep) and isinstance(run := inputs[0], operators.Steps):
             is_only_user = len(self._users[step.input]) == 1 and step.input not in self._results
             if is_only_user and run.has_room and self._starts[run] > after:
-                run.steps.append(step)
+                run.add(step)
                 self._of_step[step] = run
                 return
         self._of_step[step] = self._append(self._operator_for(step), inputs, after)
 
     def _operator_for(self, step: Step) -> Operator:
-        scalars, budget = self._scalars, self._budget
+        scalars, budget, arrivals = self._scalars, self._budget, self._arrivals
         match step:
             case nodes.Load():
                 return Loading(step)
@@ -128,18 +128,18 @@ class Wiring:
                 return operators.Passing(step.origin)
             case nodes.Rank(keys=()):
                 return operators.Numbering(step.origin)
-            case nodes.Order(first=int(count)):
-                return operators.TopSorting(step, count, scalars)
-            case nodes.Order() | nodes.Rank():
-                return operators.Sorting(step, scalars, budget)
+            case nodes.Rank():
+                return holding.Ranking(step, scalars, budget, arrivals)
+            case nodes.Order():
+                return holding.Sorting(step, scalars, budget, arrivals)
             case nodes.Group() | nodes.Distinct() | nodes.Lowered():
-                return Grouping(gathering_for(step), step.origin, scalars, budget)
+                return Grouping(step, scalars, budget, arrivals)
             case nodes.Join():
-                return operators.Joining(step, scalars, budget)
+                return holding.Joining(step, scalars, budget, arrivals)
             case nodes.Cross():
                 return operators.Crossing(step, budget)
             case nodes.Stream():
-                return operators.Streaming(step, budget)
+                return holding.Streaming(step, budget, arrivals)
             case nodes.BagRows():
                 raise AssertionError("the rows of a bag belong inside an expression")
         assert_never(step)
@@ -159,7 +159,7 @@ class Wiring:
             ]
         elif isinstance(action.storer, UserCode):
             self._catch_up(action.origin, shows_outputs=True)
-            self._append(outputs.StoringByUser(action, action.storer, self._budget), [rows])
+            self._append(outputs.StoringByUser(action, action.storer, self._budget, self._arrivals), [rows])
             self._is_behind = self._has_staged = True
         else:
             encoded = self._append(

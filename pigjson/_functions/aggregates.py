@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from decimal import Context, Decimal
 from functools import partial, reduce
+from operator import add
 from typing import Any
 
 import attrs
@@ -23,6 +24,9 @@ from pigjson._values.rows import Bag
 _NUMBER_NAMES = ("Int", "Long", "Float", "Double", "BigInteger", "BigDecimal")
 _ORDERED_NAMES = (*_NUMBER_NAMES, "String", "DateTime")
 _BIG = (Scalar.BIGINTEGER, Scalar.BIGDECIMAL)
+_WHOLE = (Scalar.INT, Scalar.LONG, Scalar.BIGINTEGER)
+# The types whose equal values can look different, so that it shows which of them came first.
+_WITH_LOOKALIKES = (Scalar.BIGDECIMAL, Scalar.DATETIME)
 
 
 def element_type(call: Call) -> Type:
@@ -81,7 +85,7 @@ def of_doubles(folding: Folding, type_: Type) -> Folding:
         number = to_double(raw_bytes(value))
         return state if number is None else folding.step(state, number)
 
-    return Folding(folding.start, step, folding.finish)
+    return Folding(folding.start, step, folding.finish, merge=folding.merge)
 
 
 def _without_stray_text(folding: Folding, type_: Type) -> Folding:
@@ -103,8 +107,13 @@ def _wrapped(type_: Type, total: Any) -> Any:
     return wrap(total, 64) if isinstance(total, int) and type_ is not Scalar.BIGINTEGER else total
 
 
+def _merging(step: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """Give the merge of a fold whose state is one of its values, or null before the first."""
+    return lambda state, other: state if other is None else step(state, other)
+
+
 def counting(_type: Type) -> Folding:
-    return Folding(0, lambda count, _: count + 1, int, source="{state} + 1")
+    return Folding(0, lambda count, _: count + 1, int, source="{state} + 1", merge=add)
 
 
 def counting_rows(type_: Type) -> Folding:
@@ -112,7 +121,7 @@ def counting_rows(type_: Type) -> Folding:
 
 
 def summing(type_: Type) -> Folding:
-    folding = Folding(None, _add, partial(_wrapped, type_))
+    folding = Folding(None, _add, partial(_wrapped, type_), merge=_merging(_add) if type_ in _WHOLE else None)
     if type_ is not Scalar.BIGDECIMAL:
         folding = folding._replace(source="{step}(None, {value}) if {state} is None else {state} + {value}")
     return of_doubles(folding, type_)
@@ -126,9 +135,13 @@ def averaging(type_: Type) -> Folding:
         is_big = type_ in _BIG or isinstance(total, Decimal)
         return Context(prec=34).divide(total, count) if is_big else float(total) / count
 
-    return of_doubles(
-        Folding((None, 0), lambda state, value: (_add(state[0], value), state[1] + 1), finish), type_
-    )
+    def step(state: tuple[Any, int], value: Any) -> tuple[Any, int]:
+        return _add(state[0], value), state[1] + 1
+
+    def merge(state: tuple[Any, int], other: tuple[Any, int]) -> tuple[Any, int]:
+        return (_add(state[0], other[0]), state[1] + other[1]) if other[1] else state
+
+    return of_doubles(Folding((None, 0), step, finish, merge=merge if type_ in _WHOLE else None), type_)
 
 
 def lesser(least: Any, value: Any) -> Any:
@@ -149,13 +162,18 @@ def _is_zero_before(left: Any, right: Any) -> bool:
 
 
 def least(type_: Type) -> Folding:
-    source = "{state} if {state} is not None and {state} < {value} else {step}({state}, {value})"
-    return of_doubles(Folding(None, lesser, lambda value: value, source=source), type_)
+    return _extreme_by(lesser, "<", type_)
 
 
 def greatest(type_: Type) -> Folding:
-    source = "{state} if {state} is not None and {state} > {value} else {step}({state}, {value})"
-    return of_doubles(Folding(None, greater, lambda value: value, source=source), type_)
+    return _extreme_by(greater, ">", type_)
+
+
+def _extreme_by(step: Callable[[Any, Any], Any], comparison: str, type_: Type) -> Folding:
+    stays = "{state} is not None and {state} " + comparison + " {value}"
+    source = "{state} if " + stays + " else {step}({state}, {value})"
+    merge = None if type_ in _WITH_LOOKALIKES else _merging(step)
+    return of_doubles(Folding(None, step, lambda value: value, source=source, merge=merge), type_)
 
 
 def sum_type(element: Type) -> Type:

@@ -28,6 +28,8 @@ class Folding(NamedTuple):
     counts_rows: bool = False
     #: The source of an expression for the next state. It can spare the call of `step` in the common case.
     source: str = "{step}({state}, {value})"
+    #: Joins two states, if neither the order nor the grouping of the values can show in the result.
+    merge: Callable[[Any, Any], Any] | None = None
 
 
 @attrs.frozen(eq=False)

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 import attrs
 
-from pigjson._errors import PigJsonError, UsageError, did_you_mean, printable
+from pigjson._errors import PigJsonError, Problem, UsageError, did_you_mean, printable
 from pigjson._jobs.paths import Paths
 from pigjson._jobs.state import DEFAULT_MEMORY, JobState, Settings
 from pigjson._process import prepare_process
@@ -77,10 +77,19 @@ def _with_flags(settings: Settings, given: argparse.Namespace) -> Settings:
 
 
 def _add_flags_of_local_engine(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--jobs", type=int, default=1, metavar="N", help="use N processes")
+    parser.add_argument(
+        "--jobs",
+        type=int,
+        metavar="N",
+        help="use N processes; by default, one for each core, if the input is large",
+    )
     parser.add_argument(
         "--memory", default=DEFAULT_MEMORY, metavar="SIZE", help="spill to disk beyond, say, 512MB"
     )
+
+
+def _local_settings(given: argparse.Namespace, log: Callable[[Problem], object]) -> Settings:
+    return Settings("auto" if given.jobs is None else given.jobs, parse_memory(given.memory), on_problem=log)
 
 
 def run_main(main: Callable[..., object]) -> None:
@@ -93,7 +102,7 @@ def run_main(main: Callable[..., object]) -> None:
     given = parser.parse_args()
     prepare_process()
     with reporting_errors(), _counting_problems() as log:
-        call_main(main, parser, given, Settings(given.jobs, parse_memory(given.memory), on_problem=log))
+        call_main(main, parser, given, _local_settings(given, log))
 
 
 def run_jobs(jobs: Mapping[str, Callable[..., object] | None]) -> None:
@@ -119,9 +128,7 @@ def run_jobs(jobs: Mapping[str, Callable[..., object] | None]) -> None:
     prepare_process()
     with reporting_errors(), _counting_problems() as log:
         arguments = arguments_for_each(mains, _chosen(jobs, given.names), given.param_file, given.param)
-        settings = (
-            Settings(given.jobs, parse_memory(given.memory), on_problem=log) if is_local else Settings()
-        )
+        settings = _local_settings(given, log) if is_local else Settings()
         started: list[Paths] = []
         settings = attrs.evolve(settings, map_path=_mapped_paths(given.map_path), on_paths=started.append)
         command = JobState(_with_flags(settings, given))

@@ -23,7 +23,14 @@ def process_count(jobs: Jobs, input_bytes: int) -> int:
     """Give the number of processes for an input of this size."""
     if jobs != "auto":
         return jobs
-    return max(min(available_cores(), input_bytes // _LEAST_BYTES_PER_PROCESS), 1)
+    count = min(available_cores(), input_bytes // _LEAST_BYTES_PER_PROCESS)
+    return count if count > 1 and _may_have_children() else 1
+
+
+def _may_have_children() -> bool:
+    import multiprocessing  # it is slow to import, and small inputs never need it
+
+    return not multiprocessing.current_process().daemon
 
 
 def available_cores() -> int:

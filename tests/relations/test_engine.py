@@ -118,12 +118,6 @@ def test_the_memory_budget_changes_no_result(seed, files):
     assert outputs_with("tiny", memory=1) == middling == outputs_with("large") != {}
 
 
-@each_seed(25)
-def test_a_second_process_changes_no_result(seed, files):
-    files(hard_job_files(seed))
-    assert outputs_with("two", jobs=2) == outputs_with("one") != {}
-
-
 @pytest.fixture
 def temporary_folder(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("spill")

@@ -11,7 +11,8 @@ from typing import Any
 
 import attrs
 
-from pigjson._engine.spilling import Budget, Sorter, Spool
+from pigjson._engine.sorting import Sorter
+from pigjson._engine.spilling import Budget, Spool
 from pigjson._signoff.comparing.layout import REASONS, Layout
 from pigjson._signoff.comparing.records import Record, Records
 from pigjson._signoff.comparing.values import Form
@@ -104,9 +105,9 @@ class Match:
 
 def in_key_order(budget: Budget, pairs: Iterable[tuple[Any, Any]]) -> Iterator[tuple[Any, Any]]:
     sorter = Sorter(budget)
-    for batch in in_batches(pairs):
+    for batch in in_batches((key, number, item) for number, (key, item) in enumerate(pairs)):
         sorter.add(batch)
-    return ((key, item) for key, items in sorter.drain() for item in items)
+    return ((key, item) for key, _, item in sorter.entries())
 
 
 def match_any_order(

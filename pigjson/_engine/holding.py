@@ -1,0 +1,231 @@
+"""The operators that hold their rows in sorters, so that workers can both fill and finish them."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, groupby
+from operator import itemgetter
+
+from pigjson._engine.code import Routine
+from pigjson._engine.operators import Batch, Operator, can_run_anywhere
+from pigjson._engine.row_steps import Scalars, StepCompiler
+from pigjson._engine.sorting import EVERYTHING, Arrivals, Entry, Range, Sorter, ranges_of
+from pigjson._engine.spilling import Budget
+from pigjson._plan import nodes
+from pigjson._plan.origins import Origin
+from pigjson._storages.base import in_batches
+from pigjson._usercode.storages import stream_by_user
+from pigjson._values.keys import Extreme, Key
+from pigjson._values.rows import Bag, Tuple
+
+_key_of, _item_of = itemgetter(0), itemgetter(2)
+
+
+class Holding(Operator, ABC):
+    """Gives its rows in the order of some keys, so its work can be finished one range of them at a time."""
+
+    works_anywhere = True
+    #: Whether it has to see all the entries of one key together.
+    needs_whole_keys = True
+
+    def __init__(self, origin: Origin, sorters: Sequence[Sorter]) -> None:
+        super().__init__(origin)
+        self.sorters = sorters
+
+    @property
+    def size(self) -> int:
+        """What its runs would take in memory."""
+        return sum(run.size for sorter in self.sorters for run in sorter.runs)
+
+    def write_out(self) -> None:
+        """Move all that it holds to the sorters' files."""
+        for sorter in self.sorters:
+            sorter.write_out()
+
+    def ranges(self) -> list[Range]:
+        """Cut its remaining work into ranges that any process can finish. What fits in memory stays whole."""
+        if not any(sorter.runs for sorter in self.sorters):
+            return [EVERYTHING]
+        self.write_out()
+        return ranges_of(self.sorters, self.needs_whole_keys)
+
+    def finish(self) -> Iterable[Batch]:
+        return self.finish_range(EVERYTHING)
+
+    @abstractmethod
+    def finish_range(self, keys: Range) -> Iterable[Batch]:
+        """Give the batches for one range."""
+
+    def release(self) -> None:
+        for sorter in self.sorters:
+            sorter.clear()
+
+
+class Buffer(Holding):
+    """Keeps rows back until their consumer is ready for them."""
+
+    needs_whole_keys = False
+
+    def __init__(self, origin: Origin, budget: Budget, arrivals: Arrivals) -> None:
+        self._sorter, self._arrivals = Sorter(budget), arrivals
+        super().__init__(origin, [self._sorter])
+
+    def accept(self, batch: Batch, port: int) -> Iterable[Batch]:
+        self._sorter.add([(0, self._arrivals.take(1), batch)])
+        return ()
+
+    def finish_range(self, keys: Range) -> Iterable[Batch]:
+        return map(_item_of, self._sorter.entries(keys))
+
+
+class UsersBuffer(Buffer):
+    """Keeps rows for code of the user's, which takes them all in one call."""
+
+    def ranges(self) -> list[Range]:
+        return [EVERYTHING]
+
+    def rows(self) -> Iterator[Tuple]:
+        return chain.from_iterable(self.finish_range(EVERYTHING))
+
+
+class Streaming(UsersBuffer):
+    """Rows that go through a function of the user's."""
+
+    def __init__(self, step: nodes.Stream, budget: Budget, arrivals: Arrivals) -> None:
+        super().__init__(step.origin, budget, arrivals)
+        self._step = step
+
+    def finish(self) -> Iterable[Bag]:
+        return stream_by_user(self._step.code, self.rows(), self._step.input.fields, self._step.fields)
+
+
+class Sorting(Holding):
+    """ORDER. If only its first rows are wanted, it may give any rows after those."""
+
+    needs_whole_keys = False
+
+    def __init__(
+        self, step: nodes.Order | nodes.Rank, scalars: Scalars, budget: Budget, arrivals: Arrivals
+    ) -> None:
+        self._sorter = Sorter(budget, step.first if isinstance(step, nodes.Order) else None)
+        super().__init__(step.origin, [self._sorter])
+        self.works_anywhere = can_run_anywhere(step)
+        self._arrivals = arrivals
+        self._entries_for = self._compile(step, scalars)
+
+    def _compile(self, step: nodes.Order | nodes.Rank, scalars: Scalars) -> Callable[[Bag, int], list[Entry]]:
+        code = Routine("rows, first", self.origin)
+        compiler = StepCompiler(code, scalars)
+        code.add("entries = []")
+        with code.block("for number, row in enumerate(rows, first):"):
+            at_hand = compiler.start_on("row", step.input)
+            if len(step.keys) == 1:  # Pig's shuffle checks the type of a single key, but not of several
+                compiler.refuse_stray_text(step.keys[0].value, at_hand)
+            code.add(f"entries.append(({compiler.sort_key(step.keys, at_hand)}, number, row))")
+        code.add("return entries")
+        return code.compiled()
+
+    def accept(self, batch: Bag, port: int) -> Iterable[Bag]:
+        self._sorter.add(self._entries_for(batch, self._arrivals.take(len(batch))))
+        return ()
+
+    def finish_range(self, keys: Range) -> Iterable[Bag]:
+        return in_batches(map(_item_of, self._sorter.entries(keys)))
+
+
+class Ranking(Sorting):
+    """RANK with keys."""
+
+    def __init__(self, step: nodes.Rank, scalars: Scalars, budget: Budget, arrivals: Arrivals) -> None:
+        super().__init__(step, scalars, budget, arrivals)
+        self._is_dense = step.is_dense
+
+    def ranges(self) -> list[Range]:
+        return [EVERYTHING]  # a rank depends on all the rows before it
+
+    def finish(self) -> Iterable[Bag]:
+        return in_batches(self._ranked())
+
+    def _ranked(self) -> Iterator[Tuple]:
+        rows_before = 0
+        for keys_before, (_, entries) in enumerate(groupby(self._sorter.entries(), _key_of)):
+            rank = (keys_before if self._is_dense else rows_before) + 1
+            for _, _, row in entries:
+                yield rank, *row
+                rows_before += 1
+
+
+class Joining(Holding):
+    """Sorts both inputs by their keys. For one key, it holds the rows of the smaller input."""
+
+    def __init__(self, step: nodes.Join, scalars: Scalars, budget: Budget, arrivals: Arrivals) -> None:
+        self._keyed = [Sorter(budget) for _ in step.sides]
+        #: For each input, the batches of rows whose key has a null, and so matches nothing.
+        self._unmatchable = [Sorter(budget) for _ in step.sides]
+        super().__init__(step.origin, [*self._keyed, *self._unmatchable])
+        self.works_anywhere = can_run_anywhere(step)
+        self._arrivals = arrivals
+        self._entries_for = [self._compile(side, step.sides, scalars) for side in step.sides]
+        #: For each input, what stands in where it has no row: a row of nulls, or nothing.
+        self._fillers = [
+            [] if side.is_required else [(None,) * len(side.input.fields or ())] for side in step.sides
+        ]
+
+    def _compile(
+        self, side: nodes.Keyed, sides: Sequence[nodes.Keyed], scalars: Scalars
+    ) -> Callable[[Bag, int], tuple[list[Entry], Bag]]:
+        code = Routine("rows, first", self.origin)
+        compiler = StepCompiler(code, scalars)
+        code.add("entries = []; unmatchable = []")
+        with code.block("for number, row in enumerate(rows, first):"):
+            value, key = compiler.group_key(side, sides, compiler.start_on("row", side.input))
+            code.add(f"if {compiler.has_null(side, value)}: unmatchable.append(row)")
+            code.add(f"else: entries.append(({key}, number, row))")
+        code.add("return entries, unmatchable")
+        return code.compiled()
+
+    def accept(self, batch: Bag, port: int) -> Iterable[Bag]:
+        first = self._arrivals.take(len(batch))
+        entries, unmatchable = self._entries_for[port](batch, first)
+        self._keyed[port].add(entries)
+        if unmatchable and self._fillers[1 - port]:
+            self._unmatchable[port].add([(Extreme.FIRST, first, unmatchable)])
+        return ()
+
+    def finish_range(self, keys: Range) -> Iterable[Bag]:
+        return in_batches(chain.from_iterable(self._matches(keys)))
+
+    def _matches(self, keys: Range) -> Iterator[Iterable[Tuple]]:
+        """Yield the joined rows in groups. Each must be used up before the next is asked for."""
+        for port, sorter in enumerate(self._unmatchable):
+            yield from (_joined(port, rows, self._fillers[1 - port]) for _, _, rows in sorter.entries(keys))
+        small, large = sorted((0, 1), key=lambda port: self._keyed[port].count)
+        small_groups = _rows_by_key(self._keyed[small].entries(keys))
+        small_key, held = next(small_groups, _NO_MORE)
+        for key, entries in groupby(self._keyed[large].entries(keys), _key_of):
+            while held and small_key < key:
+                yield _joined(small, held, self._fillers[large])
+                small_key, held = next(small_groups, _NO_MORE)
+            if held and small_key == key:
+                yield _joined(large, map(_item_of, entries), held)
+                small_key, held = next(small_groups, _NO_MORE)
+            else:
+                yield _joined(large, map(_item_of, entries), self._fillers[small])
+        while held:
+            yield _joined(small, held, self._fillers[large])
+            _, held = next(small_groups, _NO_MORE)
+
+
+_NO_MORE: tuple[Key, Bag] = (None, [])
+
+
+def _rows_by_key(entries: Iterable[Entry]) -> Iterator[tuple[Key, Bag]]:
+    return ((key, list(map(_item_of, own))) for key, own in groupby(entries, _key_of))
+
+
+def _joined(port: int, rows: Iterable[Tuple], partners: Bag) -> Iterator[Tuple]:
+    """Put each row of one input beside each of its partners from the other."""
+    if port == 0:
+        return (row + partner for row in rows for partner in partners)
+    return (partner + row for row in rows for partner in partners)
