@@ -10,6 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from pigjson import PigJsonWarning
+from tests.bench import measure
 
 MODULES = {
     "loaders": "speed",
@@ -30,7 +31,11 @@ parser.add_argument(
 )
 parser.add_argument("--megabytes", type=float, default=100)
 parser.add_argument("--rounds", type=int, default=3)
+parser.add_argument(
+    "--baseline", type=os.path.abspath, metavar="FOLDER", help="a checkout of the release to compare with"
+)
 arguments = parser.parse_args()
+measure.BASELINE = arguments.baseline
 
 os.environ["POLARS_MAX_THREADS"] = "1"
 warnings.simplefilter("ignore", PigJsonWarning)

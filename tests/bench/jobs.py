@@ -1,4 +1,4 @@
-"""The ten scripts in jobs/, as whole commands, beside the same jobs in SQL on DuckDB."""
+"""The ten scripts in jobs/, as whole commands, beside an earlier release and the same jobs on DuckDB."""
 
 import shutil
 import subprocess
@@ -7,17 +7,24 @@ import time
 from functools import partial
 from pathlib import Path
 
-from tests.bench import workloads
-from tests.bench.measure import best_times, geometric_mean, peak_megabytes, print_table, run_pigjson
+from tests.bench import measure, workloads
+from tests.bench.measure import (
+    best_times,
+    geometric_mean,
+    parents_share,
+    peak_megabytes,
+    print_table,
+    run_pigjson,
+)
 
 SCRIPTS = sorted((Path(__file__).parent / "jobs").glob("*.pig"))
 
 _RUN_SQL = "import duckdb, sys; duckdb.connect(config={'threads': 2}).execute(open(sys.argv[1]).read())"
 
 
-def _run(folder, script, *options):
+def _run(folder, script, *options, source=None):
     shutil.rmtree(folder / "out", ignore_errors=True)
-    run_pigjson("run", script, *options, cwd=folder)
+    run_pigjson("run", script, *options, cwd=folder, source=source)
 
 
 def _run_sql(folder, script):
@@ -28,19 +35,21 @@ def _run_sql(folder, script):
 
 def jobs(folder, megabytes, rounds):
     workloads.write_job_inputs(megabytes, folder)
-    ratios = {}
+    speeds, shares = {}, {}
     for script in SCRIPTS:
-        contenders = {
-            "DuckDB": partial(_run_sql, folder, script),
-            "one": partial(_run, folder, script),
-            "two": partial(_run, folder, script, "--jobs", 2),
-        }
-        times = best_times(contenders, rounds)
-        ratios[script.stem] = [times["one"] / times["DuckDB"], times["two"] / times["DuckDB"]]
-    ratios["geometric mean"] = [geometric_mean(column) for column in zip(*ratios.values(), strict=True)]
+        rivals = {"`--jobs 1`": partial(_run, folder, script, "--jobs", 1)}
+        if measure.BASELINE:
+            rivals["the baseline"] = partial(_run, folder, script, source=measure.BASELINE)
+        rivals["DuckDB"] = partial(_run_sql, folder, script)
+        times = best_times({"run": partial(_run, folder, script), **rivals}, rounds)
+        speeds[script.stem] = [times[name] / times["run"] for name in rivals]
+        shutil.rmtree(folder / "out")
+        shares[script.stem] = parents_share("run", script, cwd=folder)
+    speeds["geometric mean"] = [geometric_mean(column) for column in zip(*speeds.values(), strict=True)]
+    shares["geometric mean"] = geometric_mean(shares.values())
     print_table(
-        ["time, DuckDB = 1", "`run`", "`run --jobs 2`"],
-        [[name, *(f"{ratio:.1f}" for ratio in row)] for name, row in ratios.items()],
+        ["job", *(f"speed, {name} = 1" for name in rivals), "the parent's share of the CPU time"],
+        [[name, *(f"{each:.2f}" for each in speeds[name]), f"{shares[name]:.0%}"] for name in speeds],
     )
 
 

@@ -87,7 +87,7 @@ def scaling(folder, megabytes, rounds):
         {
             "small": lambda: consume(loader.load(small)),
             "large": lambda: consume(loader.load(large)),
-            "one job": _command(*to_parquet),
+            "one job": _command(*to_parquet, "--jobs", 1),
             "two jobs": _command(*to_parquet, "--jobs", 2),
             "one line": _command("load", one_line, "-s", schema),
             "python": lambda: subprocess.run([sys.executable, "-c", ""], check=True),
