@@ -105,7 +105,10 @@ def _formatter(pattern: str) -> Callable[[datetime], str]:
             f"%0{token.width}d" if token.letter else token.text.replace("%", "%%") for token in tokens
         )
         values_of = attrgetter(*[_ATTRIBUTES[token.letter, token.width] for token in fields])
-        return lambda moment: template % values_of(moment)
+        if any(token.letter in "ms" for token in fields):
+            return lambda moment: template % values_of(moment)
+        text_of = lru_cache(maxsize=4096)(template.__mod__)  # the same days and hours come again and again
+        return lambda moment: text_of(values_of(moment))
     writers = [_writer(token) for token in tokens]
     return lambda moment: "".join([write(moment) for write in writers])
 

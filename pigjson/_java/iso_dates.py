@@ -74,7 +74,8 @@ def from_milliseconds(count: int) -> datetime:
 
 def new_date_time(count: int) -> datetime:
     """Give the moment at some milliseconds, in the default zone."""
-    return in_zone(from_milliseconds(count), default_zones().joda)
+    moment, zone = _EPOCH + _MILLISECOND * count, default_zones().joda
+    return moment if zone is UTC else in_zone(moment, zone)
 
 
 def _day(year: int, part: dict[str, str]) -> date:

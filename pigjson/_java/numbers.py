@@ -3,7 +3,10 @@
 import math
 import re
 import struct
+from collections.abc import Sequence
 from decimal import Decimal
+
+import msgspec
 
 INT_MAX = 2**31 - 1
 LONG_MAX = 2**63 - 1
@@ -49,6 +52,8 @@ def saturate(number: float, bits: int) -> int:
 
 def parse_double(text: str) -> float:
     """Read text as `Double.parseDouble` does. Raises ValueError where that throws."""
+    if text.isascii() and text.removeprefix("-").replace(".", "", 1).isdigit():
+        return float(text)
     if not (match := _DOUBLE.fullmatch(text.strip(BLANKS))):
         raise ValueError(text)
     try:
@@ -72,15 +77,30 @@ def parse_float(text: str) -> Float32:
 
 def parse_integer(text: str, bits: int | None) -> int:
     """Read text as `Integer.parseInt` does, which takes the digits of any script. Raises ValueError."""
-    if not _INTEGER.fullmatch(text) or (bits and wrap(int(text), bits) != int(text)):
+    if not ((text.isdecimal() and len(text) < 20) or _INTEGER.fullmatch(text)):
         raise ValueError(text)
-    return int(text)
+    number = int(text)
+    if bits and number >> (bits - 1) not in (0, -1):
+        raise ValueError(text)
+    return number
 
 
 def format_double(value: float) -> str:
+    # In this range Java's arithmetic can't overflow, so it finds the shortest digits, as Python does.
+    if 0.1 <= abs(value) < 1e7:
+        return repr(value)
     if (1e-3 <= abs(value) < 1e7 or not value) and len(text := repr(value)) <= 16:
         return text
     return _format(value, precision=53, min_exponent=-1074)
+
+
+def format_doubles(values: Sequence[float]) -> list[str]:
+    """Write many doubles. msgspec finds the shortest digits several times as fast as `repr`."""
+    shortest = msgspec.json.encode(values).decode()[1:-1].split(",")
+    return [
+        text if 0.1 <= abs(value) < 1e7 else format_double(value)
+        for value, text in zip(values, shortest, strict=False)
+    ]
 
 
 def format_float(value: float) -> str:

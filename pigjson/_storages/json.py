@@ -33,7 +33,7 @@ from pigjson._sources.inputs import Input
 from pigjson._storages.base import BUILTIN, conformer, stored_schema_of
 from pigjson._storages.text import LineStorer
 from pigjson._values.rows import Bag, names_in
-from pigjson._writers.json_storage import json_encoder
+from pigjson._writers.json_storage import json_encoder, json_texts
 from pigjson._writers.pig_text import with_floats_marked
 
 JSON_LOADER = f"{BUILTIN}.JsonLoader"
@@ -127,8 +127,13 @@ class JsonStorage(LineStorer):
         return fields
 
     def encoder(self, fields: Fields) -> Callable[[Bag], bytes]:
-        encode = json_encoder(TupleType(with_text_maps(fields))) if fields else _encode_by_its_names
-        return lambda rows: "".join([encode(row) + "\n" for row in rows]).encode()
+        row_type = TupleType(with_text_maps(fields)) if fields else None
+
+        def encode(rows: Bag) -> bytes:
+            lines = json_texts(row_type, rows) if row_type else map(_encode_by_its_names, rows)
+            return "\n".join([*lines, ""]).encode()
+
+        return encode
 
 
 def _encode_by_its_names(row: object) -> str:

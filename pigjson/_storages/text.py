@@ -16,7 +16,7 @@ from typing import Any, ClassVar
 import attrs
 
 from pigjson._errors import InputError, UsageError
-from pigjson._java.numbers import format_double
+from pigjson._java.numbers import format_doubles
 from pigjson._jobs.state import line_rules
 from pigjson._plan.interfaces import OutputFolder, ReadRequest, StoredFiles, Storer
 from pigjson._plan.nodes import Usage
@@ -39,7 +39,7 @@ from pigjson._storages.base import (
 from pigjson._values.casts import caster
 from pigjson._values.rows import Bag, Tuple
 from pigjson._values.warnings import warn_once
-from pigjson._writers.pig_text import storage_text
+from pigjson._writers.pig_text import storage_text, with_nulls_as
 
 _OPTIONS = ("schema", "noschema", "tagfile", "tagpath", "tagsource", "overwrite")
 
@@ -285,14 +285,15 @@ def delimited(rows: Bag, delimiter: bytes) -> bytes:
 
 def _texts(column: Tuple) -> Sequence[str] | None:
     """Write a whole column, which is quicker where its values are alike. None if it holds bytes."""
-    kinds = set(map(type, column)) - {type(None)}
+    kinds = set(map(type, column))
     if bytes in kinds:
         return None
     if kinds == {str}:
+        return column
+    kinds.discard(type(None))
+    if kinds == {str}:
         return [text or "" for text in column]
-    write: Callable[[Any], str] = storage_text
-    if kinds == {int}:
-        write = str
-    elif kinds == {float}:
-        write = format_double
+    if kinds == {float}:
+        return with_nulls_as("", format_doubles, column)
+    write: Callable[[Any], str] = repr if kinds == {int} else storage_text
     return ["" if value is None else write(value) for value in column]

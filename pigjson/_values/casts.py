@@ -59,8 +59,8 @@ def untyped_caster(type_: Type) -> Caster:
         kind = _CONTAINER_CLASSES[type(type_)]
         return lambda value: value if isinstance(value, kind) else cast(value)
     parsers: dict[Type, Callable[[str], Any]] = {
-        Scalar.INT: partial(parse_integer, bits=32),
-        Scalar.LONG: partial(parse_integer, bits=64),
+        Scalar.INT: lambda text: parse_integer(text, 32),
+        Scalar.LONG: lambda text: parse_integer(text, 64),
         Scalar.FLOAT: parse_float,
         Scalar.DOUBLE: parse_double,
     }
@@ -90,17 +90,40 @@ def _scalar_caster(type_: Scalar) -> Caster:
     if type_ is Scalar.BYTEARRAY:
         return lambda value: value
     unchanged, convert = _CLASSES.get(type_), partial(_to_scalar, type_)
-    is_text, is_integer = type_ is Scalar.CHARARRAY, type_ in _BITS
 
     def cast_scalar(value: object) -> Any:
-        if type(value) is bytes:  # the cells of a text file come by the million
-            if is_text:
-                return value.decode(errors="replace")
-            if is_integer and len(value) < 10 and value.isdigit():
-                return int(value)
         return value if type(value) is unchanged else _or_null(convert, type_, value)
 
-    return cast_scalar
+    return _with_short_cut(type_, cast_scalar)
+
+
+def _with_short_cut(type_: Scalar, cast: Caster) -> Caster:
+    """Make a cast quick for the usual cells of a text file, which come by the million."""
+    digits_that_fit = 18 if type_ is Scalar.LONG else 9
+
+    def cast_to_text(value: object) -> Any:
+        if type(value) is bytes:
+            return value.decode("utf-8", "replace")
+        return value if type(value) is str else cast(value)
+
+    def cast_to_integer(value: object) -> Any:
+        if type(value) is bytes and len(value) <= digits_that_fit and value.removeprefix(b"-").isdigit():
+            return int(value)
+        return cast(value)
+
+    def cast_to_double(value: object) -> Any:
+        if type(value) is bytes and value.removeprefix(b"-").replace(b".", b"", 1).isdigit():
+            return float(value)
+        return value if type(value) is float else cast(value)
+
+    match type_:
+        case Scalar.CHARARRAY:
+            return cast_to_text
+        case Scalar.INT | Scalar.LONG:
+            return cast_to_integer
+        case Scalar.DOUBLE:
+            return cast_to_double
+    return cast
 
 
 def _or_null(convert: Caster, type_: Type, value: object) -> Any:

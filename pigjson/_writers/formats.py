@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import attrs
 
 from pigjson._schema.types import Field, Scalar, TupleType
-from pigjson._writers.json_storage import json_encoder
+from pigjson._writers.json_storage import json_encoder, json_texts
 from pigjson._writers.pig_text import dump_text, storage_text, with_floats_marked
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=@]|\s*[-+](?![\d.]*$)")
@@ -47,7 +47,7 @@ class TextFormat:
 
 class Json(TextFormat):
     def __call__(self, rows: Sequence[Any]) -> Text:
-        return _joined(map(json_encoder(TupleType(self.fields)), rows))
+        return _joined(json_texts(TupleType(self.fields), rows))
 
 
 class Dump(TextFormat):

@@ -2,14 +2,15 @@
 
 import math
 import re
-from collections.abc import Callable
-from itertools import chain, repeat
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import chain, islice, repeat
 from typing import Any
 
 from pigjson._java.hashmap import hashmap_items
-from pigjson._java.numbers import format_double, format_float
+from pigjson._java.numbers import format_double, format_doubles, format_float
 from pigjson._schema.types import BagType, MapType, Scalar, TupleType, Type
-from pigjson._writers.pig_text import dump_text, java_text
+from pigjson._writers.pig_text import dump_text, java_text, with_nulls_as
 
 Encoder = Callable[[Any], str]
 
@@ -75,3 +76,26 @@ def json_encoder(type_: Type | None) -> Encoder:
 
             return encode_map
     return _SCALARS.get(type_, _string)
+
+
+def json_texts(type_: Type | None, values: Sequence[Any]) -> list[str]:
+    """Write many values as `json_encoder` does. Where they are alike, it is quicker to go by columns."""
+    kinds = set(map(type, values))
+    are_tuples = all(issubclass(kind, tuple) for kind in kinds)
+    match type_:
+        case TupleType(fields) if fields and are_tuples and set(map(len, values)) == {len(fields)}:
+            members = ",".join(_string(field.name).replace("%", "%%") + ":%s" for field in fields)
+            columns = [
+                with_nulls_as("null", partial(json_texts, field.type), column)
+                for field, column in zip(fields, zip(*values, strict=True), strict=True)
+            ]
+            template = f"{{{members}}}"
+            return [template % texts for texts in zip(*columns, strict=True)]
+        case BagType(fields) if kinds == {list}:
+            elements = iter(json_texts(TupleType(fields), list(chain.from_iterable(values))))
+            return [f"[{','.join(islice(elements, len(bag)))}]" for bag in values]
+        case Scalar.CHARARRAY if kinds == {str} and not _NEEDS_ESCAPE.search("".join(values)):
+            return [f'"{text}"' for text in values]
+        case Scalar.DOUBLE if kinds == {float} and all(map(math.isfinite, values)):
+            return format_doubles(values)
+    return list(map(json_encoder(type_), values))

@@ -1,6 +1,6 @@
 """Values as DUMP and PigStorage print them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from decimal import Decimal
 from functools import lru_cache
@@ -64,6 +64,15 @@ def _text(value: object, map_value: Callable[[Any], str], element: Callable[[Any
 
 def _key(key: str | None) -> str:
     return "null" if key is None else key
+
+
+def with_nulls_as(null: str, write: Callable[[Sequence[Any]], list[str]], column: Sequence[Any]) -> list[str]:
+    """Write a column, of which `write` gets only the values that aren't null."""
+    texts = write([value for value in column if value is not None])
+    if len(texts) == len(column):
+        return texts
+    remaining = iter(texts)
+    return [null if value is None else next(remaining) for value in column]
 
 
 @lru_cache(maxsize=256)
