@@ -40,8 +40,6 @@ class _Commands(click.Group):
         command: click.Command = getattr(
             importlib.import_module(f"pigjson._cli.{_COMMANDS[cmd_name]}"), cmd_name
         )
-        if ctx.obj is _OWN_PROCESS:
-            gc.freeze()  # the modules stay to the end, so the exit needn't search them for cycles
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -73,6 +71,9 @@ def app() -> None:
     Pig's JsonLoader fills fields by position, not by name. These commands read as it did or by name, show
     which outputs it got wrong, translate scripts, and compare the new outputs with Pig's.
     """
+    # The command's modules have been imported by now. They stay, so the exit needn't search them for cycles.
+    if click.get_current_context().obj is _OWN_PROCESS:
+        gc.freeze()
 
 
 def main() -> None:
