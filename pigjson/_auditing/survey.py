@@ -11,6 +11,7 @@ from typing import Any
 import attrs
 
 from pigjson._auditing.meanings import Meanings
+from pigjson._auditing.moves import Moves
 from pigjson._auditing.tally import MAX_EXAMPLES, Example, Tally
 from pigjson._auditing.verdicts import Outcome, Verdict, judge
 from pigjson._decoding.base import Refused
@@ -28,6 +29,8 @@ from pigjson._sources.blocks import Block
 from pigjson._writers.pig_text import dump_text
 
 _MAX_VARIANTS = 256
+# Layouts are quicker than moves, so one in so many records is examined anyway, for a layout to be learnt.
+_EXAMINE_EVERY = 100
 _MAX_EXAMPLE_CHARACTERS = 2000
 
 
@@ -71,6 +74,8 @@ class Surveyor:
         self._containers = _containers(self._fields)
         types = {field.type for _, field in walk(self._fields) if isinstance(field.type, Scalar)}
         self._watched = frozenset(types - {Scalar.CHARARRAY, Scalar.BYTEARRAY})
+        self._moves = Moves(self._fields, self._meanings, self._watched, self._tally)
+        self._without_layout = 0
 
     def add(self, block: Block) -> None:
         if block.problem:
@@ -78,21 +83,28 @@ class Surveyor:
             return
         for record, line in zip(block.records, block.lines, strict=True):
             notes, variant = self._recognize(record)
-            repeats = notes.variants.get(variant) if notes else None
+            if not notes:
+                self._add_without_layout(record, block.source, line)
+                continue
+            repeats = notes.variants.get(variant)
             # The first few are examined anyway, for the examples.
             if repeats and repeats.examined >= MAX_EXAMPLES:
                 repeats.skipped += 1
-            elif (
-                (outcome := self._examine(record, block.source, line))
-                and notes
-                and len(notes.variants) < _MAX_VARIANTS
-            ):
+            elif not repeats and len(notes.variants) >= _MAX_VARIANTS:
+                self._add_without_layout(record, block.source, line)
+            elif outcome := self._examine(record, block.source, line):
                 notes.variants.setdefault(variant, _Repeats(outcome)).examined += 1
+
+    def _add_without_layout(self, record: bytes, source: str, line: int) -> None:
+        self._without_layout += 1
+        if self._without_layout % _EXAMINE_EVERY == 0 or not self._moves.add(record):
+            self._examine(record, source, line)
 
     def finish(self) -> Tally:
         for layout in self._layouts.known:
             for repeats in layout.memo.variants.values():
                 self._tally.add(repeats.outcome, repeats.skipped)
+        self._moves.finish()
         return self._tally
 
     def _recognize(self, record: bytes) -> tuple[_LayoutNotes | None, object]:
@@ -117,9 +129,10 @@ class Surveyor:
         self._tally.add(outcome)
         self._tally.shape.add(examined.text, self._watched)
         for path, verdict, _ in outcome.fields:
-            examples = self._tally.fields[path].examples
-            if verdict is not Verdict.OK and len(examples[verdict]) < MAX_EXAMPLES:
-                examples[verdict].append(self._example(examined, witnesses[path], verdict, source, line))
+            if self._tally.wants_example(path, verdict):
+                example = self._example(examined, witnesses[path], verdict, source, line)
+                self._tally.fields[path].examples[verdict].append(example)
+        self._moves.learn(examined)
         self._layouts.learn(examined, lambda: _LayoutNotes(self._own_member_check(examined)))
         return outcome
 

@@ -54,6 +54,9 @@ class Tally:
             self.affected += times
         if outcome.silent:
             self.silent += times
+        self.add_verdicts(outcome, times)
+
+    def add_verdicts(self, outcome: Outcome, times: int) -> None:
         for path, verdict, members in outcome.fields:
             field = self.fields[path]
             field.verdicts[verdict] += times
@@ -61,6 +64,9 @@ class Tally:
                 _count(field.read_from, member, times)
                 if verdict is Verdict.UNVERIFIED:
                     _count(field.guesses, member, times)
+
+    def wants_example(self, path: str, verdict: Verdict) -> bool:
+        return verdict is not Verdict.OK and len(self.fields[path].examples[verdict]) < MAX_EXAMPLES
 
     def add_unreadable(self, source: str, line: int | None, why: str) -> None:
         self.records += 1

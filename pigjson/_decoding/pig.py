@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 
@@ -30,6 +30,16 @@ class Cell:
     stray: str | None = None
 
 
+class Effort(NamedTuple):
+    """What Pig did for one field of the record itself."""
+
+    #: How many tokens it took.
+    tokens: int
+    warned: bool
+    #: Whether it gave up on the record, in this field or before it.
+    gave_up: bool
+
+
 class _Hang(Exception):
     """Pig waits for a closing bracket after the end of the line."""
 
@@ -39,30 +49,49 @@ class PigReading:
 
     def __init__(self, fields: tuple[Field, ...], line: bytes) -> None:
         self.cells = [Cell() for _ in fields]
-        #: Whether Pig logs a warning.
-        self.warned = False
+        self.efforts = [Effort(0, warned=False, gave_up=True)] * len(fields)
         #: The field in which Pig loops for ever.
         self.hangs_in: Field | None = None
-        self._next = lexemes(line).__next__
+        self._lexemes = lexemes(line)
+        self._tokens = self._warnings = 0
         try:
             if self._is(self._next(), Token.OBJECT):
-                for field, cell in zip(fields, self.cells, strict=True):
-                    self._read_field(field.type, cell)
+                for place, field in enumerate(fields):
+                    self._read_outer_field(field.type, place)
                 self._is(self._next(), Token.END_OBJECT)
         except (JacksonError, ValueError):
-            self.warned = True
+            self._warnings += 1
         except _Hang:
             self.hangs_in = field
         self.row = _row(fields, self.cells)
 
+    @property
+    def warned(self) -> bool:
+        """Whether Pig logs a warning."""
+        return self._warnings > 0
+
+    def _next(self) -> Lexeme:
+        self._tokens += 1
+        return next(self._lexemes)
+
     def _is(self, lexeme: Lexeme, wanted: Token) -> bool:
-        self.warned |= lexeme.token is not wanted
+        if lexeme.token is not wanted:
+            self._warnings += 1
         return lexeme.token is wanted
+
+    def _read_outer_field(self, type_: Type, place: int) -> None:
+        tokens, warnings, gave_up = self._tokens, self._warnings, True
+        try:
+            self._read_field(type_, self.cells[place])
+            gave_up = False
+        finally:
+            self.efforts[place] = Effort(self._tokens - tokens, self._warnings > warnings, gave_up)
 
     def _read_field(self, type_: Type, cell: Cell) -> None:
         discarded = self._next().token
         if discarded in (Token.END, Token.NULL):
-            self.warned |= discarded is Token.END
+            if discarded is Token.END:
+                self._warnings += 1
             return
         cell.lexeme = lexeme = self._next()
         if isinstance(type_, Scalar):

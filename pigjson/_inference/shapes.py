@@ -69,7 +69,7 @@ class Shape:
             for element in elements(text):
                 self.element.add(element.text, watched, depth + 1)
         elif token is not Token.NULL:
-            kind = _KINDS.get(token) or _number_kind(text.decode())
+            kind = _KINDS.get(token) or number_kind(text.decode())
             if not (kind in self.kinds and kind in _CONVERTING_ALIKE):
                 for type_ in watched - self.refused_by:
                     if not _converts(type_, token, text):
@@ -149,7 +149,7 @@ class Shape:
 _KINDS = {Token.STRING: Kind.TEXT, Token.BOOLEAN: Kind.BOOLEAN}
 
 
-def _number_kind(text: str) -> Kind:
+def number_kind(text: str) -> Kind:
     if (digits := text.lstrip("-")).isdigit():
         value = int(text)
         if -INT_MAX - 1 <= value <= INT_MAX:

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from pigjson import JsonLoader, RecordError, SchemaError, audit, infer_schema, parse_schema
 from pigjson._auditing.findings import is_clean
+from pigjson._auditing.moves import Moves
 from pigjson._decoding.base import Decoder
 from pigjson._decoding.elephant_bird import ElephantBirdDecoder
 from pigjson._decoding.fast_named import FastNamedDecoder
@@ -220,7 +221,7 @@ def test_elephant_birds_fast_paths_change_no_row_and_no_problem(data, nested):
 def test_the_fast_path_changes_no_audit(schema, data):
     lines = data.draw(families(schema))
     fast = audit(schema, stream(*lines))
-    with mock.patch.object(Layouts, "learn"):
+    with mock.patch.object(Layouts, "learn"), mock.patch.object(Moves, "learn"):
         assert fast == audit(schema, stream(*lines))
 
 
