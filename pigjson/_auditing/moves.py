@@ -13,7 +13,7 @@ from functools import lru_cache
 import attrs
 
 from pigjson._auditing.meanings import Meanings
-from pigjson._auditing.sketches import Member, Sketcher, count_tokens
+from pigjson._auditing.sketches import Member, Sketcher, tokens_of
 from pigjson._auditing.tally import Tally
 from pigjson._auditing.verdicts import Outcome, judge
 from pigjson._decoding.pig import Effort
@@ -119,8 +119,7 @@ class Moves:
                 place = len(members) if gone == _GAVE_UP else place + move.members_passed
         except KeyError:
             return None
-        is_at_closing_brace = place == len(members) and gone == 0
-        return moves, warned or not is_at_closing_brace
+        return moves, warned or not _is_closing_brace(ahead[place], gone)
 
     def learn(self, examined: Examined) -> None:
         """Learn the moves of a record that is in the tally already."""
@@ -157,10 +156,15 @@ class Moves:
                 self._room -= len(repr(new))
 
 
+def _is_closing_brace(member: Member, gone: int) -> bool:
+    """Whether the next token is the `}` that Pig wants after the last field. An inner one will do."""
+    return gone == 0 if member is _END else tokens_of(member)[gone] == "}"
+
+
 def _advance(ahead: Sequence[Member], gone: int, effort: Effort) -> tuple[int, int, int]:
     """Count the members that an effort touches, those that it passes, and the tokens gone of the next one."""
     passed, gone = 0, gone + effort.tokens
-    while ahead[passed] is not _END and gone >= (size := count_tokens(ahead[passed])):
+    while ahead[passed] is not _END and gone >= (size := len(tokens_of(ahead[passed]))):
         passed, gone = passed + 1, gone - size
     touched = passed + 1 if gone else passed
     return touched, passed, _GAVE_UP if effort.gave_up else gone

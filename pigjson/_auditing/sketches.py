@@ -94,14 +94,14 @@ def _doubt(_text: str) -> None:
     raise Doubt
 
 
-def count_tokens(member: Member) -> int:
-    """Count the tokens that Pig gets for a member, of which its name is the first."""
-    return 1 + _count_value_tokens(member[1])
+def tokens_of(member: Member) -> str:
+    """Spell the tokens that Pig gets for a member: `n` for a name, `v` for a scalar, and the brackets."""
+    return "n" + _value_tokens(member[1])
 
 
-def _count_value_tokens(sketch: Sketch) -> int:
+def _value_tokens(sketch: Sketch) -> str:
     if sketch and sketch[0] == _OBJECT:
-        return 2 + sum(map(count_tokens, sketch[1:]))
+        return "{" + "".join(map(tokens_of, sketch[1:])) + "}"
     if sketch and sketch[0] == _ARRAY:
-        return 2 + sum(map(_count_value_tokens, sketch[1:]))
-    return 1
+        return "[" + "".join(map(_value_tokens, sketch[1:])) + "]"
+    return "v"

@@ -123,8 +123,11 @@ def test_moves_change_no_count_no_example_and_no_shape(schema, seed):
         ("a, b", '{"B":"x","b":"x"}', '{"B":"x"}'),
         ("a:int", '{"a":1}', '{"a":1,"b":[]}'),
         ("a:int", '{"a":1,"b":[]}', '{"a":1,"b":' + "[" * 300 + "]" * 300 + "}"),
+        ("a", '{"a":{"b":1}}', '{"a":{}}'),
+        ("a, b", '{"a":"x","b":"x"}', '{"b":"x","a":"x"}'),
+        ("a, chararray", '{"a":"x","@b":"x"}', '{"@b":"x","a":"x"}'),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_a_record_that_only_looks_like_the_others(schema, usual, odd):
     schema, lines = parse_schema(schema), [usual.encode()] * 5 + [odd.encode()] * 5
@@ -132,6 +135,12 @@ def test_a_record_that_only_looks_like_the_others(schema, usual, odd):
         by_moves = tally_of(schema, lines)
     with exactly():
         assert by_moves == tally_of(schema, lines)
+
+
+def test_the_shape_learns_of_a_new_order_that_pig_never_reaches():
+    lines = ['{"a":"x","b":1,"c":1}'] * 9 + ['{"a":"x","c":1,"b":1}']
+    with mock.patch.object(Layouts, "learn"):
+        assert audit("a", io.BytesIO("\n".join(lines).encode())).suggested_schema == "a:bytearray"
 
 
 def test_the_report_is_the_same_with_little_room_and_with_several_processes(tmp_path):
