@@ -125,7 +125,7 @@ def test_moves_change_no_count_no_example_and_no_shape(schema, seed):
         ("a:int", '{"a":1,"b":[]}', '{"a":1,"b":' + "[" * 300 + "]" * 300 + "}"),
         ("a", '{"a":{"b":1}}', '{"a":{}}'),
         ("a, b", '{"a":"x","b":"x"}', '{"b":"x","a":"x"}'),
-        ("a, chararray", '{"a":"x","@b":"x"}', '{"@b":"x","a":"x"}'),
+        ("a:int, chararray", '{"a":"x","@b":null,"@c":1}', '{"a":"x","@c":1,"@b":null}'),
     ],
     ids=range(12),
 )
