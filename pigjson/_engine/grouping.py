@@ -15,12 +15,12 @@ from pigjson._engine.folds import keeper_for
 from pigjson._engine.gathering import gathering_for
 from pigjson._engine.holding import Holding
 from pigjson._engine.operators import can_run_anywhere
-from pigjson._engine.row_steps import Scalars, StepCompiler
+from pigjson._engine.row_steps import Scalars, StepCompiler, may_have_parts
 from pigjson._engine.sorting import Arrivals, Entry, Range, Sorter
 from pigjson._engine.spilling import Budget, Holder, size_of, size_of_all
 from pigjson._plan import nodes
 from pigjson._storages.base import ROWS_PER_BATCH, in_batches
-from pigjson._values.keys import Key
+from pigjson._values.keys import Key, NullKey
 from pigjson._values.rows import Bag
 
 #: The key's value, the rank of the row that it is from, the bits of the inputs that have had a row, and then
@@ -143,9 +143,13 @@ class Grouping(Holding, Holder):
     def _compile_key(self, port: int, at_hand: RowAtHand, compiler: StepCompiler) -> tuple[str, str]:
         sides = self._gathering.sides
         value, key = compiler.group_key(sides[port], sides, at_hand)
-        if len(sides) > 1:  # null keys gather, but never across inputs
-            key = compiler.code.assign(f"({key}, {port} if {compiler.has_null(sides[port], value)} else -1)")
-        return value, key
+        if len(sides) == 1:
+            return value, key
+        # Null keys gather, but never across inputs.
+        code, has_null = compiler.code, compiler.has_null(sides[port], value)
+        if any(map(may_have_parts, sides)):
+            return value, code.assign(f"({key}, {port} if {has_null} else -1)")
+        return value, code.assign(f"{code.constant(NullKey(port))} if {has_null} else {key}")
 
     def _compile_finish(self) -> Callable[[Iterable[State]], Iterator[Bag]]:
         """Give the function from finished states to lists of rows, each cut short if its bags are large."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from operator import itemgetter
 
-from pigjson._engine.code import Routine
+from pigjson._engine.code import Routine, tuple_source
 from pigjson._engine.operators import Batch, Operator, can_run_anywhere
 from pigjson._engine.row_steps import Scalars, StepCompiler
 from pigjson._engine.sorting import EVERYTHING, Arrivals, Entry, Range, Sorter, ranges_of
@@ -19,7 +19,7 @@ from pigjson._usercode.storages import stream_by_user
 from pigjson._values.keys import Extreme, Key
 from pigjson._values.rows import Bag, Tuple
 
-_key_of, _item_of = itemgetter(0), itemgetter(2)
+_key_of, _item_of = itemgetter(0), itemgetter(-1)
 
 
 class Holding(Operator, ABC):
@@ -122,7 +122,8 @@ class Sorting(Holding):
             at_hand = compiler.start_on("row", step.input)
             if len(step.keys) == 1:  # Pig's shuffle checks the type of a single key, but not of several
                 compiler.refuse_stray_text(step.keys[0].value, at_hand)
-            code.add(f"entries.append(({compiler.sort_key(step.keys, at_hand)}, number, row))")
+            entry = tuple_source([*compiler.sort_keys(step.keys, at_hand), "number", "row"])
+            code.add(f"entries.append({entry})")
         code.add("return entries")
         return code.compiled()
 
@@ -149,9 +150,10 @@ class Ranking(Sorting):
 
     def _ranked(self) -> Iterator[Tuple]:
         rows_before = 0
-        for keys_before, (_, entries) in enumerate(groupby(self._sorter.entries(), _key_of)):
+        ties = groupby(self._sorter.entries(), lambda entry: entry[:-2])
+        for keys_before, (_, entries) in enumerate(ties):
             rank = (keys_before if self._is_dense else rows_before) + 1
-            for _, _, row in entries:
+            for row in map(_item_of, entries):
                 yield rank, *row
                 rows_before += 1
 

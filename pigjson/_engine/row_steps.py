@@ -71,9 +71,12 @@ class StepCompiler(ExpressionCompiler):
         self.code.add(f"{tuple_source(names)} = {source}")
         return names
 
-    def sort_key(self, keys: Sequence[SortKey], at_hand: RowAtHand) -> str:
+    def sort_keys(self, keys: Sequence[SortKey], at_hand: RowAtHand) -> list[str]:
         self.values([key.value for key in keys], at_hand)
-        names = [self.key(key.value, at_hand, key.is_descending, key.value.may_stray) for key in keys]
+        return [self.key(key.value, at_hand, key.is_descending, key.value.may_stray) for key in keys]
+
+    def sort_key(self, keys: Sequence[SortKey], at_hand: RowAtHand) -> str:
+        names = self.sort_keys(keys, at_hand)
         return names[0] if len(names) == 1 else tuple_source(names)
 
     def group_key(
@@ -90,13 +93,7 @@ class StepCompiler(ExpressionCompiler):
 
     def has_null(self, side: nodes.Keyed, value: str) -> str:
         """Give the source that tests whether the value from `group_key` is one that matches nothing."""
-        if (
-            len(side.keys) == 1
-            and not isinstance(side.keys[0].type, TupleType)
-            and side.keys[0].type is not UNTYPED
-        ):
-            return f"{value} is None"
-        return self.call(has_null, value)
+        return self.call(has_null, value) if may_have_parts(side) else f"{value} is None"
 
     def step(self, step: RowStep, at_hand: RowAtHand) -> RowAtHand:
         """Compile a step, and give the row that comes out of it."""
@@ -179,6 +176,11 @@ class StepCompiler(ExpressionCompiler):
                 assert isinstance(step, RowStep)
                 code.add(f"{result}.append({self.step(step, inner).row})")
         return code.assign(self.call(in_key_order, result)) if isinstance(step, nodes.Order) else result
+
+
+def may_have_parts(side: nodes.Keyed) -> bool:
+    """Whether the key of one input of a GROUP or JOIN can be a tuple."""
+    return len(side.keys) != 1 or isinstance(side.keys[0].type, TupleType) or side.keys[0].type is UNTYPED
 
 
 def in_key_order(pairs: Iterable[tuple[Key, Tuple]]) -> Bag:

@@ -15,12 +15,11 @@ from typing import Any, NamedTuple, TypeAlias
 
 from pigjson._engine.spilling import Budget, Extent, Holder, SpillFile, size_of_all
 from pigjson._storages.base import in_batches
-from pigjson._values.keys import Key
 
-#: A key, a number that says when the item came and that no other entry has, and the item.
-Entry: TypeAlias = tuple[Key, int, Any]
-#: A place among entries: just before those that start with this key, or with this key and number.
-Bound: TypeAlias = tuple[Key] | tuple[Key, int]
+#: One or more keys, then a number that says when the item came and that no other entry has, and the item.
+Entry: TypeAlias = tuple[Any, ...]
+#: A place among entries: just before those that start with these keys, and perhaps this number.
+Bound: TypeAlias = tuple[Any, ...]
 
 #: How many runs all the workers together may leave. A merge holds about two pieces of each.
 MOST_RUNS = 128
@@ -31,7 +30,7 @@ _RANGE_BYTES = 2**20
 # A run of this size is sorted and written while it is still in the processor's cache.
 _QUICK_RUN_BYTES = 2**23
 
-_key_of, _start_of = itemgetter(0), attrgetter("start")
+_start_of = attrgetter("start")
 
 
 class Arrivals:
@@ -57,7 +56,8 @@ EVERYTHING = Range(None, None)
 
 
 class Piece(NamedTuple):
-    start: tuple[Key, int]
+    #: Its first entry, without the item.
+    start: Bound
     extent: Extent
 
 
@@ -106,7 +106,7 @@ class Sorter(Holder):
         size = size_of_all(entries)
         self._entries += entries
         if self._wanted is not None and len(self._entries) > 2 * self._wanted:
-            self._entries = heapq.nsmallest(self._wanted, self._entries, key=_key_of)
+            self._entries = heapq.nsmallest(self._wanted, self._entries)
             size = size_of_all(self._entries) - self._size
         self._size += size
         self._budget.charge(self, size)
@@ -121,14 +121,13 @@ class Sorter(Holder):
         """Write entries that are sorted already. `size` is what they take in memory."""
         self._file = self._file or self._budget.new_file()
         batches = in_batches(entries, max(_PIECE_BYTES * count // max(size, 1), 1))
-        pieces = [Piece(batch[0][:2], self._file.write(batch)) for batch in batches]
+        pieces = [Piece(batch[0][:-1], self._file.write(batch)) for batch in batches]
         self.runs.append(Run(self._file, pieces, count, size))
 
     def spill(self) -> None:
         entries, self._entries = self._entries, []
         if entries:
-            entries.sort(key=_key_of)
-            self.add_run(entries, len(entries), self._size)
+            self.add_run(_in_order(entries), len(entries), self._size)
         self._size = 0
 
     def write_out(self) -> None:
@@ -157,11 +156,17 @@ class Sorter(Holder):
             if self.runs:
                 yield from _merged(self.runs, keys)
             else:
-                self._entries.sort(key=_key_of)
-                yield self._entries
+                yield _in_order(self._entries)
 
     def clear(self) -> None:
         self._entries, self.runs, self._file = [], [], None
+
+
+def _in_order(entries: list[Entry]) -> list[Entry]:
+    """Sort entries, in place, that are in the order of their numbers."""
+    has_one_key = bool(entries) and len(entries[0]) == 3
+    entries.sort(key=itemgetter(0) if has_one_key else None)  # a key alone is compared twice as fast
+    return entries
 
 
 def ranges_of(sorters: Sequence[Sorter], keeps_keys_whole: bool) -> list[Range]:
@@ -170,7 +175,7 @@ def ranges_of(sorters: Sequence[Sorter], keeps_keys_whole: bool) -> list[Range]:
     bounds: list[Bound] = []
     count = size = 0
     for start, (_, length) in sorted((piece for run in runs for piece in run.pieces), key=_start_of):
-        bound = start[:1] if keeps_keys_whole else start
+        bound = start[:-1] if keeps_keys_whole else start
         # Each run has a piece that lies across the bound, and is read twice. That must stay a small share.
         if count >= 3 * len(runs) and size >= _RANGE_BYTES and bounds[-1:] != [bound]:
             bounds.append(bound)

@@ -38,6 +38,19 @@ class Extreme(Enum):
     __hash__ = object.__hash__  # quicker than an Enum's own
 
 
+@attrs.frozen
+class NullKey:
+    """The null key of one input of a COGROUP. It comes before all values, and after an earlier input's."""
+
+    input: int
+
+    def __lt__(self, other: object) -> bool:
+        return not isinstance(other, NullKey) or self.input < other.input
+
+    def __gt__(self, other: object) -> bool:
+        return isinstance(other, NullKey) and self.input > other.input
+
+
 @total_ordering
 @attrs.frozen
 class _Reversed:
