@@ -44,7 +44,7 @@ def audit(
         source: What `JsonLoader.load` takes.
         keys: The member that a field means, by the field's dotted path, where the names differ.
         encoding: The text's encoding. Pig itself reads only UTF-8, so this audits the data as if converted.
-        jobs: How many processes share the work.
+        jobs: How many processes share the work, or `"auto"` for one on each core, if the input is large.
     """
     return audit_input(schema, Input(source, encoding=encoding, like_pig=True), keys or {}, jobs)
 

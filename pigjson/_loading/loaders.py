@@ -107,7 +107,7 @@ class Loader:
             layout: `lines` or `document`, where the start of the file shouldn't decide.
             column: Read the JSON from this tab-separated column, from 1, and carry the others in front.
             encoding: The text's encoding.
-            jobs: How many processes decode.
+            jobs: How many processes decode, or `"auto"` for one on each core, if the input is large.
             max_record_bytes: A longer record is refused, as a problem.
             on_read: Is told the size in bytes of each piece that is read, as for a progress bar.
         """

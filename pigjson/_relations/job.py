@@ -92,7 +92,7 @@ class Job(FileCommands):
         output_dir: A folder under which every `store` and file command goes. Nothing outside it changes.
         overwrite: Whether a `store` replaces a folder that the job hasn't removed.
         remove_inputs: Whether the job may remove or move a file that it loads.
-        jobs: How many processes read the inputs. By default, one.
+        jobs: How many processes share the work, or `"auto"` for one on each core. By default, one.
         memory: How much the rows that the job holds may take before they spill to disk, in bytes or as a
             size such as `"512MB"`. By default, 1GB.
         timezone: The zone of times that name none, such as `"Asia/Tokyo"` or `"+08:00"`. By default, UTC.

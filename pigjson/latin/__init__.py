@@ -22,7 +22,7 @@ The functions share these arguments:
     remove_inputs: Let the script remove or move files that it loads.
     allow_shell: Let the script run programs, with STREAM, `sh` and backticks. `survey` runs none.
     output_dir: A folder under which every STORE goes.
-    jobs: How many processes read the inputs.
+    jobs: How many processes share the work, or `"auto"` for one on each core, if the input is large.
 
 Each imports its own part when it is called, so that a translated script doesn't wait for the translator.
 """
