@@ -91,6 +91,11 @@ def has_digit_run(text: bytes, length: int) -> bool:
     return b"0" * length in text.translate(_DIGITS_AS_ZEROS, b".eE+-")
 
 
+def has_adjacent_digits(text: bytes, count: int) -> bool:
+    """Whether text has this many digits with nothing between them. It is quicker than `has_digit_run`."""
+    return b"0" * count in text.translate(_DIGITS_AS_ZEROS)
+
+
 def check_limits(text: bytes, depth: int = 0, path: str = "") -> None:
     """Refuse a value, which sits inside `depth` containers, if it goes past a limit."""
     room = MAX_DEPTH - depth

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import repeat
 from typing import Any
 
 import msgspec
@@ -10,6 +9,8 @@ import msgspec
 from pigjson._decoding import json_simple
 from pigjson._decoding.base import Decoded, Decoder, ProblemsByRecord, Refused, UnplacedProblem, as_bytes
 from pigjson._decoding.checks import NOT_UTF8, is_utf8
+from pigjson._decoding.compiler import MAX_COMPILED_DEPTH
+from pigjson._decoding.generating import Namespace
 from pigjson._decoding.json_simple import to_string
 from pigjson._decoding.spans import SPACE, snippet
 from pigjson._decoding.wanted import WHOLE_ROWS, Wanted
@@ -83,19 +84,34 @@ def _rows_with_keys(wanted: Wanted, nested: bool) -> Callable[[list[bytes]], lis
     """Give a function from lines of standard JSON to rows whose maps have just the wanted keys, if it can."""
     if wanted.parts is None:
         return None
-    keys = [str(key) for key, _ in wanted.parts]
-    slots = {f"member_{number}": key for number, key in enumerate(keys)}
+    names = Namespace(convert=_NESTED if nested else _FLAT)
     try:
-        members = msgspec.defstruct("Members", [(slot, Any, None) for slot in slots], rename=slots, gc=False)
+        members, entries = _map_with_keys(wanted, "record", MAX_COMPILED_DEPTH if nested else 0, names)
     except ValueError:  # msgspec refuses a key that needs escaping
         return None
-    decode, wrap = msgspec.json.Decoder(members).decode, _nested_map if nested else _flat
+    decode = names.constant(msgspec.json.Decoder(members).decode)
+    return names.function("lines", f"    return [({entries},) for record in map({decode}, lines)]\n")
 
-    def rows(records: list[bytes]) -> list[Any]:
-        values = map(msgspec.structs.astuple, map(decode, records))
-        return [(wrap(entries),) for entries in map(dict, map(zip, repeat(keys), values))]
 
-    return rows
+def _map_with_keys(wanted: Wanted, variable: str, levels: int, names: Namespace) -> tuple[Any, str]:
+    """Give the type that msgspec decodes an object as, and the source that makes a map of its wanted members.
+
+    Args:
+        levels: How many levels of the maps inside may be cut down to their own wanted keys.
+    """
+    slots, keys, entries = [], {}, []
+    for number, (key, inner) in enumerate(wanted.parts or ()):
+        slot, annotation = f"member_{number}", Any
+        value = f"{variable}.{slot}"
+        expression = f"{value} if type({value}) is str else convert[type({value})]({value})"
+        if levels and inner.parts and all(isinstance(inner_key, str) for inner_key, _ in inner.parts):
+            struct, inner_map = _map_with_keys(inner, value, levels - 1, names)
+            annotation = struct | list | str | int | float | bool | None
+            expression = f"{inner_map} if type({value}) is {names.constant(struct)} else {expression}"
+        slots.append((slot, annotation, None))
+        keys[slot] = str(key)
+        entries.append(f"{names.constant(str(key))}: {expression}")
+    return msgspec.defstruct("Members", slots, rename=keys, gc=False), f"{{{', '.join(entries)}}}"
 
 
 def _flat(members: dict[str, Any]) -> dict[str, str | None]:
@@ -133,3 +149,4 @@ _NESTED: dict[type, Callable[[Any], Any]] = {
     bool: to_string,
     type(None): to_string,
 }
+_FLAT = _NESTED | {dict: to_string, list: to_string}

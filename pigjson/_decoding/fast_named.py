@@ -36,7 +36,9 @@ class FastNamedDecoder(Decoder):
 
     def decode_all(self, records: list[bytes]) -> tuple[list[Row], ProblemsByRecord]:
         if self._compiled is None or (
-            max(map(len, records), default=0) > MAX_DIGITS and any(map(_may_have_long_number, records))
+            self._compiled.reads_fractions
+            and max(map(len, records), default=0) > MAX_DIGITS
+            and any(map(_may_have_long_number, records))
         ):
             return super().decode_all(records)
         rows: list[Row] = []
@@ -45,7 +47,7 @@ class FastNamedDecoder(Decoder):
         while True:
             before = len(rows)
             try:
-                rows.extend(self._compiled.rows(remaining))  # keeps the rows before a doubt
+                self._compiled.add_rows(remaining, rows)
             except DOUBTS:
                 index += len(rows) - before
             else:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cached_property
 
 from pigjson._decoding.base import Decoded, Decoder, ProblemsByRecord, Refused, UnplacedProblem
 from pigjson._decoding.checks import check_object
 from pigjson._decoding.compiler import DOUBTS
+from pigjson._decoding.conforming import ConformingReader
 from pigjson._decoding.layouts import SIGHTINGS_TO_LEARN, Layouts
 from pigjson._decoding.positional import PositionalDecoder, examine, problems_in
 from pigjson._decoding.spans import SPACE, abridged
@@ -17,35 +19,53 @@ from pigjson._schema.row import Row
 from pigjson._schema.types import Schema
 
 _LARGE_RECORD_BYTES = 2**18
+# One odd record slows down this many.
+_RECORDS_AT_ONCE = 64
 
 
 class FastPositionalDecoder(Decoder):
     def __init__(self, schema: Schema, keys: Mapping[str, str], wanted: Wanted = WHOLE_ROWS) -> None:
         self.exact = PositionalDecoder(schema, keys)
-        self.refused_rows = self.exact.refused_rows
+        self.refused_rows, self._wanted = self.exact.refused_rows, wanted
         # Records of one layout have the same problems.
         self._layouts: Layouts[tuple[UnplacedProblem, ...]] = Layouts(
             schema.fields, lambda path, field: keys.get(path, field.name), fix_extras=False, wanted=wanted
         )
 
     def decode(self, record: bytes) -> Decoded:
-        rows, by_record = self.decode_all([record])
-        return rows, by_record[0][2] if by_record else ()
+        row, problems = self._decode_by_layout(record) or self._decode_unknown(record)
+        return [row], problems
 
     def decode_all(self, records: list[bytes]) -> tuple[list[Row], ProblemsByRecord]:
         rows: list[Row] = []
         by_record: ProblemsByRecord = []
-        layouts = self._layouts.known
-        # Most data has one layout and no problems, and then Python needn't loop.
-        if layouts and layouts[0].is_whole and not layouts[0].memo and all(map(layouts[0].matches, records)):
-            with suppress(*DOUBTS):
-                return list(layouts[0].compiled.rows(records)), by_record
-        for record in records:
-            row, problems = self._decode_by_layout(record) or self._decode_unknown(record)
-            if problems:
-                by_record.append((len(rows), len(rows), problems))
-            rows.append(row)
+        for start in range(0, len(records), _RECORDS_AT_ONCE):
+            some = records[start : start + _RECORDS_AT_ONCE]
+            if at_once := self._decode_at_once(some):
+                rows += at_once
+                continue
+            for record in some:
+                row, problems = self._decode_by_layout(record) or self._decode_unknown(record)
+                if problems:
+                    by_record.append((len(rows), len(rows), problems))
+                rows.append(row)
         return rows, by_record
+
+    def _decode_at_once(self, records: list[bytes]) -> list[Row] | None:
+        """Most data has one layout and no problems, and then Python needn't loop."""
+        layouts = self._layouts.known
+        if not layouts or not layouts[0].is_whole or layouts[0].memo:
+            return None
+        if rows := self._conforming.read(records):
+            return rows
+        if all(map(layouts[0].matches, records)):
+            with suppress(*DOUBTS):
+                return layouts[0].compiled.rows(records)
+        return None
+
+    @cached_property
+    def _conforming(self) -> ConformingReader:
+        return ConformingReader(self.exact.fields, self.exact.keys, self._wanted)
 
     def _decode_by_layout(self, record: bytes) -> tuple[Row, tuple[UnplacedProblem, ...]] | None:
         for layout in self._layouts.known:

@@ -9,7 +9,14 @@ from typing import Any
 import msgspec
 
 from pigjson._decoding.base import Refused
-from pigjson._decoding.checks import MAX_DEPTH, MAX_DIGITS, TOO_DEEP, TOO_MANY_DIGITS, has_digit_run, is_utf8
+from pigjson._decoding.checks import (
+    MAX_DEPTH,
+    MAX_DIGITS,
+    TOO_DEEP,
+    TOO_MANY_DIGITS,
+    has_adjacent_digits,
+    is_utf8,
+)
 from pigjson._errors import ProblemKind, shorten
 from pigjson._java.hashmap import hashmap_items
 from pigjson._java.numbers import LONG_MAX, format_double
@@ -27,6 +34,8 @@ _ESCAPE = re.compile(r'(?:\\u[0-9a-fA-F]{4})++|\\["\\/bfnrt]')
 _ENCODED_SURROGATE = re.compile(rb"\xed[\xa0-\xbf][\x80-\xbf]?")
 _NEEDS_ESCAPE = re.compile('["\\\\/\x00-\x1f\x7f-\x9f\u2000-\u20ff]')
 _SHORT_ESCAPES = dict(zip('"\\/\b\f\n\r\t', '"\\/bfnrt', strict=True))
+# A number that is past either limit has at least so many digits in a row.
+_DIGITS_OF_A_LONG = len(str(LONG_MAX))
 
 _Tokens = Iterator[re.Match[str]]
 _decode_standard = msgspec.json.Decoder().decode
@@ -35,7 +44,7 @@ _decode_standard = msgspec.json.Decoder().decode
 def are_within_limits(lines: list[bytes]) -> bool:
     """Whether some lines are surely valid UTF-8, and have nothing too deep or too long for `parse`."""
     text = b" ".join(lines)
-    if has_digit_run(text, len(str(LONG_MAX))) or not is_utf8(text):
+    if has_adjacent_digits(text, _DIGITS_OF_A_LONG) or not is_utf8(text):
         return False
     long_lines = [line for line in lines if len(line) > 2 * MAX_DEPTH]
     return all(line.count(b"[") + line.count(b"{") <= MAX_DEPTH for line in long_lines)
@@ -46,7 +55,7 @@ def parse(line: bytes) -> Any:
 
     Standard JSON that is safely inside every limit is left to msgspec, which agrees on it.
     """
-    if line.count(b"[") + line.count(b"{") <= MAX_DEPTH and not has_digit_run(line, len(str(LONG_MAX))):
+    if line.count(b"[") + line.count(b"{") <= MAX_DEPTH and not has_adjacent_digits(line, _DIGITS_OF_A_LONG):
         try:
             return _decode_standard(line)
         except (msgspec.DecodeError, UnicodeDecodeError):

@@ -37,11 +37,11 @@ _MAX_SAMPLE_BYTES = 2**20
 _MAX_PATTERN_BYTES = 2**20
 
 # Scanning for the quote alone is much the quickest. A string that ends in a backslash doesn't match.
-_STRING = rb'"[^"]*+(?:(?<!\\)"|(?:(?<=[^\\]\\)"[^"]*+)+(?<!\\)")'
-_BARE = rb"[-+.0-9a-zA-Z]{1,%d}+" % MAX_DIGITS
-_SCALAR = rb"(?:%s|%s)" % (_STRING, _BARE)
+STRING = rb'"[^"]*+(?:(?<!\\)"|(?:(?<=[^\\]\\)"[^"]*+)+(?<!\\)")'
+BARE = rb"[-+.0-9a-zA-Z]{1,%d}+" % MAX_DIGITS
+_SCALAR = rb"(?:%s|%s)" % (STRING, BARE)
 # The same values, for a field that seldom holds a string.
-_SELDOM_STRING = rb"(?:%s|%s)" % (_BARE, _STRING)
+_SELDOM_STRING = rb"(?:%s|%s)" % (BARE, STRING)
 _COMMA, _COLON = rb" *+, *+", rb" *+: *+"
 _ANY = _SCALAR
 for _ in range(6):
@@ -217,7 +217,7 @@ class _Tracer:
         if isinstance(type_, Scalar):
             return _SELDOM_STRING if type_ in _UNQUOTED else _SCALAR
         if isinstance(type_, MapType):
-            return rb"(?:\{ *+(?>%s%s%s *+,? *+)*\}|null)" % (_STRING, _COLON, _SCALAR)
+            return rb"(?:\{ *+(?>%s%s%s *+,? *+)*\}|null)" % (STRING, _COLON, _SCALAR)
         if not type_.fields or depth > MAX_COMPILED_DEPTH:
             return b"null"
         paths = [f"{path}.{field.name}" for field in type_.fields]
@@ -242,8 +242,8 @@ def _tightened(pattern: bytes, sample: bytes) -> bytes:
     """
     space = b" " if b'": ' in sample else b""
     narrower = {
-        _SELDOM_STRING: _BARE,
-        _STRING: rb'"[^"]*+(?<!\\)"',
+        _SELDOM_STRING: BARE,
+        STRING: rb'"[^"]*+(?<!\\)"',
         rb" *+,? *+": rb"(?:,%s)?+" % space,
         _COMMA: b"," + space,
         _COLON: b":" + space,
@@ -272,7 +272,8 @@ def _fails_on_kind(binding: Binding, member: Span) -> bool:
     )
 
 
-def _name(name: str) -> bytes:
+def name_pattern(name: str) -> bytes:
+    """Give the pattern of a member's name, in either of its usual spellings."""
     spellings = {json.dumps(name), json.dumps(name, ensure_ascii=False)}
     return b"(?:%s)" % b"|".join(
         sorted(re.escape(text.encode(errors="backslashreplace")) for text in spellings)
@@ -280,7 +281,7 @@ def _name(name: str) -> bytes:
 
 
 def _object(names: Iterable[str], values: Iterable[bytes]) -> bytes:
-    entries = (_name(name) + _COLON + value for name, value in zip(names, values, strict=True))
+    entries = (name_pattern(name) + _COLON + value for name, value in zip(names, values, strict=True))
     return rb"\{ *+%s *+\}" % _COMMA.join(entries)
 
 
@@ -301,7 +302,7 @@ def _like(value: Span, depth: int = 0) -> bytes:
         )
     if value.token is Token.ARRAY:
         return _repeated([_like(element, depth + 1) for element in elements(value.text)])
-    for pattern in (_STRING, b"null", b"(?:true|false)", *_NUMBERS):
+    for pattern in (STRING, b"null", b"(?:true|false)", *_NUMBERS):
         if re.fullmatch(pattern, value.text):
             return pattern
     raise _Irregular

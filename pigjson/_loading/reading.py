@@ -44,6 +44,8 @@ def decode_block(decoder: Decoder, block: Block) -> Batch:
     if problem:
         return Batch(source, list(decoder.refused_rows), [(0, lines[0], records[0], (problem,))])
     rows, by_record = decoder.decode_all(records)
+    if not by_record and any(map(bytes.strip, records)):
+        return Batch(source, rows, [], has_read=True)
     unreadable = {index for index, _, problems in by_record if any(map(_spoils_the_record, problems))}
     # Pig gets values even out of some lines that aren't valid JSON.
     has_read = any(record.strip() for index, record in enumerate(records) if index not in unreadable) or any(
@@ -100,11 +102,13 @@ class _Work:
                 batch = Batch(block.source, output, [], has_read=True)
             else:
                 batch = self._decoded(block)
-            sample = [] if block.problem else block.records[:wanted]
-            wanted -= len(sample)
-            if columns:
-                sample = [columns.json_in(cells_of(line)) for line in sample]
-            yield batch._replace(sample=sample)
+            if wanted and not block.problem:
+                sample = block.records[:wanted]
+                wanted -= len(sample)
+                if columns:
+                    sample = [columns.json_in(cells_of(line)) for line in sample]
+                batch = batch._replace(sample=sample)
+            yield batch
 
     def _decoded(self, block: Block) -> Batch:
         source, output, problems, _, has_read = decode_block(self.recipe.decoder, block)

@@ -15,18 +15,19 @@ from pigjson import JsonLoader, RecordError, SchemaError, audit, infer_schema, p
 from pigjson._auditing.findings import is_clean
 from pigjson._auditing.moves import Moves
 from pigjson._decoding.base import Decoder
+from pigjson._decoding.conforming import ConformingReader
 from pigjson._decoding.elephant_bird import ElephantBirdDecoder
 from pigjson._decoding.fast_named import FastNamedDecoder
 from pigjson._decoding.fast_positional import FastPositionalDecoder
 from pigjson._decoding.layouts import Layouts
 from pigjson._decoding.named import Readers
+from pigjson._decoding.positional import PositionalDecoder
 from pigjson._decoding.wanted import Wanted
 from pigjson._loading.recipe import Recipe
 from pigjson._loading.straight_to_arrow import ArrowReader
-from pigjson._schema.types import Schema, with_text_maps
+from pigjson._schema.types import Scalar, Schema, with_text_maps
 from pigjson._writers.arrow import ToArrow
 from pigjson._writers.formats import Json
-from pigjson._writers.pig_text import dump_text
 from pigjson.strategies import assert_order_independent, drifted, records, schemas
 from tests.support import loads
 
@@ -156,15 +157,114 @@ def test_a_large_record_is_read_as_a_small_one(schema, data):
         assert repr(fast.decode_all(lines)) == repr(fast.exact.decode_all(lines))
 
 
-@given(schemas(), st.data(), st.sampled_from(["named", "positional"]))
-def test_wanting_one_field_changes_neither_it_nor_any_problem(schema, data, mode):
-    lines = [line.encode() for line in data.draw(families(schema))]
-    position = data.draw(st.integers(0, len(schema.fields) - 1))
-    rows, problems = Recipe(schema, mode).decoder.decode_all(lines)
-    narrow = Recipe(schema, mode, wanted=Wanted.without_names({position: None}))
-    narrow_rows, narrow_problems = narrow.decoder.decode_all(lines)
-    assert [dump_text(row[position]) for row in narrow_rows] == [dump_text(row[position]) for row in rows]
-    assert narrow_problems == problems
+@st.composite
+def usages(draw, fields):
+    """Some of the fields, and some of those inside them, as `Wanted.without_names` takes them."""
+    usage = {}
+    for position in sorted(draw(st.sets(st.integers(0, len(fields) - 1)))):
+        inner = getattr(fields[position].type, "fields", ())
+        usage[position] = draw(st.none() | usages(inner)) if inner else None
+    return usage
+
+
+def used(value, usage):
+    """The parts of a value that a usage names, as text."""
+    if isinstance(value, list):
+        return [used(element, usage) for element in value]
+    if isinstance(value, tuple):
+        return [
+            used(value[place], usage and usage[place])
+            for place in (range(len(value)) if usage is None else usage)
+        ]
+    if isinstance(value, dict):
+        return {
+            key: used(value.get(key), usage and usage[key]) for key in (value if usage is None else usage)
+        }
+    return repr(value)
+
+
+@given(schemas(), st.data(), st.sampled_from(["named", "positional"]), st.sampled_from([1, 3, 64]))
+def test_wanting_some_fields_changes_neither_them_nor_any_problem(schema, data, mode, at_once):
+    lines = [line.encode() + b"\n" for line in data.draw(families(schema))]
+    usage = data.draw(usages(schema.fields))
+    narrow = Recipe(schema, mode, wanted=Wanted.without_names(usage)).decoder
+    rows, problems = narrow.exact.decode_all(lines)
+    with mock.patch("pigjson._decoding.fast_positional._RECORDS_AT_ONCE", at_once):
+        narrow_rows, narrow_problems = narrow.decode_all(lines)
+    assert (used(narrow_rows, usage), narrow_problems) == (used(rows, usage), problems)
+
+
+#: Values on either side of the edge of each type, and text that is no value.
+EDGES = [
+    *(text.encode() for text in ODD_VALUES),
+    *(
+        b"%s%d%s" % (sign, number + step, ending)
+        for number in (10**7, 2**24, 2 * 10**9, 2**31, 10**15, 2**53, 9 * 10**18, 2**63)
+        for step in (-1, 0, 1)
+        for sign in (b"", b"-")
+        for ending in (b"", b".5")
+    ),
+    *b"-0.0 1.0 1e2 1.0E29 9999999.0e29 9.9e39 1.0e309 1.0e-29".split(),
+    *b"01 -01 1. .5 - +1 1-1 1l nul nulll null.5".split(),
+    *b"false tru NaN Infinity 1,1 [1,] [,] [null] [12345678901234] [1,2.5] {,} ".split(b" "),
+    *(
+        b'"%s"' % text
+        for text in b'\xff \xc3 \xed\xa0\x80 \xc3\xa9 \t \n \0 \\ \\x \\u12 \\u00e9 " \\" \\\\"'.split(b" ")
+    ),
+    b'"2018-04-11T10:00:00.0001Z"',
+    b"0." + b"1" * 4001,
+]
+
+
+@pytest.mark.parametrize("type_", [*Scalar, "map[]"], ids=str)
+@pytest.mark.parametrize(
+    ("schema", "line"),
+    [
+        ("a:%s, z:int", b'{"a":%s,"z":1}'),
+        ("a:(b:%s), z:int", b'{"a": {"b": %s}, "z": 1}'),
+        ("a:{(b:%s, c:int)}, z:int", b'{"a":[{"b":%s,"c":1}],"z":1}'),
+        ("a:{(b:%s)}, z:int", b'{"a": [%s], "z": 1}'),
+        ("a:{(%s)}, z:int", b'{"a":[{"val_0":%s}],"z":1}'),
+        ("a:map[%s], z:int", b'{"a":{"b":%s},"z":1}'),
+    ],
+)
+def test_a_record_that_is_taken_to_conform_has_no_problem_even_where_it_is_not_wanted(type_, schema, line):
+    schema = parse_schema(schema % type_)
+    exact, taken = PositionalDecoder(schema, {}), 0
+    for usage in (None, {1: None}):
+        reader = ConformingReader(schema.fields, {}, Wanted.without_names(usage))
+        for record in (line % value for value in EDGES):
+            if rows := reader.read([record]):
+                exact_rows, problems = exact.decode(record)
+                assert (used(rows, usage), ()) == (used(list(exact_rows), usage), problems), record
+                taken += 1
+    assert taken or not isinstance(type_, Scalar) or "val_0" in line.decode()
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        [b'{"a":"', b'","z":1}'],
+        [b'{"a":"","z":1}{"a":"","z":1}'],
+        [b'{"a":"","z":1}', b"\n"],
+        [b'{"z":1,"a":""}'],
+    ],
+)
+def test_records_conform_only_if_each_does_by_itself(records):
+    reader = ConformingReader(parse_schema("a:chararray, z:int").fields, {}, Wanted.without_names({1: None}))
+    good = b'{"a":"x","z":2}\n'
+    assert reader.read([good, good]) == [(None, 2), (None, 2)]
+    assert reader.read([good, *records, good]) is None
+
+
+@pytest.mark.parametrize("type_", Scalar, ids=str)
+@pytest.mark.parametrize(
+    "number", [b"1" * 4001, b"1" * 5000, b"0." + b"1" * 4001, b"1" + b"0" * 4001 + b"e-4001"], ids=len
+)
+def test_named_mode_refuses_a_long_number_in_any_type(type_, number):
+    fast = FastNamedDecoder(parse_schema(f"a:{type_}"), Readers({}))
+    lines = [b'{"a":%s}' % number, b'{"skipped":%s}' % number]
+    assert fast.decode_all(lines) == fast.exact.decode_all(lines)
 
 
 ARROW_SCHEMA = parse_schema(
@@ -203,17 +303,29 @@ def test_pyarrow_reads_only_lines_that_are_each_one_object_in_utf8(lines, is_rea
     assert (ArrowReader(ARROW_SCHEMA).read(lines) is not None) == is_read
 
 
+def check_elephant_bird(line, nested, keys):
+    rows, problems = Decoder.decode_all(ElephantBirdDecoder(nested), [line])
+    assert ElephantBirdDecoder(nested).decode_all([line]) == (rows, problems)
+    usage = {0: keys}
+    narrow_rows, narrow_problems = ElephantBirdDecoder(nested, Wanted.without_names(usage)).decode_all([line])
+    assert (used(narrow_rows, usage), narrow_problems) == (used(rows, usage), problems), line
+
+
 @given(st.data(), st.booleans())
 def test_elephant_birds_fast_paths_change_no_row_and_no_problem(data, nested):
     for line in {line.encode() for line in data.draw(families(ARROW_SCHEMA))}:
-        rows, problems = Decoder.decode_all(ElephantBirdDecoder(nested), [line])
-        assert ElephantBirdDecoder(nested).decode_all([line]) == (rows, problems)
-        narrow = ElephantBirdDecoder(nested, Wanted.without_names({0: {"b": None, "g": None}}))
-        narrow_rows, narrow_problems = narrow.decode_all([line])
-        assert [(row.get("b"), row.get("g")) for (row,) in narrow_rows] == [
-            (row.get("b"), row.get("g")) for (row,) in rows
-        ]
-        assert narrow_problems == problems
+        check_elephant_bird(line, nested, {"b": None, "g": None, "d": {"e": None}})
+
+
+@pytest.mark.parametrize("nested", [False, True])
+@pytest.mark.parametrize(
+    "line",
+    [b'{"a":%s}', b'{"a":{"b":%s}}', b'{"a":{"z":%s}}', b'{"z":%s}', b'{"a":{"b":1,"c":2},"a":{"c":%s}}'],
+)
+def test_elephant_bird_reads_wanted_keys_of_inner_maps_as_it_reads_all(nested, line):
+    for value in EDGES:
+        if not (value.startswith(b"[") and line == b'{"a":%s}'):  # a bag has no keys
+            check_elephant_bird(line % value, nested, {"a": {"b": None, "c": None}})
 
 
 @pytest.mark.slow
