@@ -21,12 +21,16 @@ from pigjson._schema.types import Schema
 _LARGE_RECORD_BYTES = 2**18
 # One odd record slows down this many.
 _RECORDS_AT_ONCE = 64
+# Where odd records are common, trying many at once only wastes time, so it is done just now and then.
+_MOST_MISSES, _RETRY_INTERVAL = 2, 8
 
 
 class FastPositionalDecoder(Decoder):
     def __init__(self, schema: Schema, keys: Mapping[str, str], wanted: Wanted = WHOLE_ROWS) -> None:
         self.exact = PositionalDecoder(schema, keys)
         self.refused_rows, self._wanted = self.exact.refused_rows, wanted
+        #: How many times in a row the records weren't decoded at once.
+        self._misses = 0
         # Records of one layout have the same problems.
         self._layouts: Layouts[tuple[UnplacedProblem, ...]] = Layouts(
             schema.fields, lambda path, field: keys.get(path, field.name), fix_extras=False, wanted=wanted
@@ -41,9 +45,12 @@ class FastPositionalDecoder(Decoder):
         by_record: ProblemsByRecord = []
         for start in range(0, len(records), _RECORDS_AT_ONCE):
             some = records[start : start + _RECORDS_AT_ONCE]
-            if at_once := self._decode_at_once(some):
+            is_worth_trying = self._misses <= _MOST_MISSES or self._misses % _RETRY_INTERVAL == 0
+            if is_worth_trying and (at_once := self._decode_at_once(some)):
                 rows += at_once
+                self._misses = 0
                 continue
+            self._misses += 1
             for record in some:
                 row, problems = self._decode_by_layout(record) or self._decode_unknown(record)
                 if problems:

@@ -189,7 +189,9 @@ def test_wanting_some_fields_changes_neither_them_nor_any_problem(schema, data, 
     usage = data.draw(usages(schema.fields))
     narrow = Recipe(schema, mode, wanted=Wanted.without_names(usage)).decoder
     rows, problems = narrow.exact.decode_all(lines)
-    with mock.patch("pigjson._decoding.fast_positional._RECORDS_AT_ONCE", at_once):
+    with mock.patch.multiple(
+        "pigjson._decoding.fast_positional", _RECORDS_AT_ONCE=at_once, _RETRY_INTERVAL=1
+    ):
         narrow_rows, narrow_problems = narrow.decode_all(lines)
     assert (used(narrow_rows, usage), narrow_problems) == (used(rows, usage), problems)
 
