@@ -40,7 +40,8 @@ class Definition:
 
     def renamed(self, name: str, uses: Mapping[str, str]) -> list[Line]:
         """Give the lines with another name for what they define, and for some of what they use."""
-        changes = uses if self.is_function else {**uses, self.name: name}
+        names_itself = not self.is_function or self.name in self.uses
+        changes = {**uses, self.name: name} if names_itself else uses
         # Python counts columns in bytes.
         texts = [line.text.encode() for line in self.lines]
         for node in sorted(self._names, key=lambda node: node.col_offset, reverse=True):

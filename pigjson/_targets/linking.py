@@ -68,7 +68,7 @@ class Linker:
             if name in printer.user_modules:
                 found[name] = self._user_module(printer.user_modules[name])
             elif name not in found:
-                uses = definitions[name].uses
+                uses = [use for use in definitions[name].uses if use != name]  # a helper may call itself
                 needs = {
                     use: node_for(use) for use in uses if use in definitions or use in printer.user_modules
                 }
@@ -154,7 +154,9 @@ class Linker:
 
     def _module(self, module: str, nodes: list[_Node], own: dict[_Node, str]) -> list[Line]:
         needs = dict.fromkeys(need for node in nodes for need in node.needs.values() if need not in own)
-        names = _named(needs, nodes, own, self._taken_names)
+        # A helper's name is taken for that very helper, and a package's tests find it by that name.
+        helpers = {need.name for need in needs if not (need.macro or need.is_module)}
+        names = _named(needs, nodes, own, self._taken_names - helpers)
         at_top: dict[str, set[str]] = defaultdict(set)
         blocks = []
         for node in nodes:

@@ -112,10 +112,29 @@ def test_the_package_stands_without_the_estate_and_installs(tmp_path):
     assert (tmp_path / "work/1/totals/part-r-00000").read_text() == "X,3\n"
 
 
+def with_jobs_that_reach_out(live):
+    """Add two jobs that share their helpers, and that change tables and the folder `live` in every way."""
+    hcatalog, piggybank = "org.apache.hive.hcatalog.pig", "org.apache.pig.piggybank.storage"
+    job = '[jobs.{0}]\nscript = "{0}.pig"\ntables = {{ pets = "n:int" }}\n'
+    copy = f"""a = LOAD 'pets' USING {hcatalog}.HCatLoader();
+        rmf {live}/old
+        STORE a INTO 'copy' USING {hcatalog}.HCatStorer();"""
+    return ESTATE | {
+        "pigjson.toml": ESTATE["pigjson.toml"] + job.format("pets") + job.format("export"),
+        "pets.pig": copy,
+        "export.pig": f"""{copy} DUMP a;
+            STORE a INTO '{live}/json' USING JsonStorage(); STORE a INTO '{live}/orc' USING OrcStorage();
+            STORE a INTO '{live}/by' USING {piggybank}.MultiStorage('{live}/by', '0');""",
+    }
+
+
 @pytest.mark.spark
 @pytest.mark.parametrize("plain", [False, True])
-def test_a_package_of_pyspark(tmp_path, plain):
-    assert translated(tmp_path, to="pyspark", plain=plain).ok
+def test_a_package_of_pyspark(tmp_path, tmp_path_factory, plain):
+    live = tmp_path_factory.mktemp("live")
+    (live / "old").touch()
+    report = translated(tmp_path, with_jobs_that_reach_out(live), to="pyspark", plain=plain)
+    assert report.ok, report
     out = tmp_path / "out"
     assert (out / "tests/data/report/totals.expected").read_text() == "A,3\nC,35\n"
     assert "$DAY" in python("shop", "report", cwd=out).stderr
@@ -127,7 +146,8 @@ def test_a_package_of_pyspark(tmp_path, plain):
         run_shop(out, tmp_path, "report", "clean-up", "-p", "DAY=1", "--output-dir", tmp_path / "new")
         lines = [part.read_text() for part in (tmp_path / "new/work/1/totals").glob("part-*")]
         assert sorted("".join(lines).split()) == ["A,3", "C,500"]
-    assert_stands_alone(tmp_path, 3)
+    assert_stands_alone(tmp_path, 9)
+    assert os.listdir(live) == ["old"]
 
 
 def test_a_fed_job_is_tested_on_what_the_first_rows_give(package):
