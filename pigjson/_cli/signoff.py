@@ -96,6 +96,7 @@ def verify(scripts: tuple[str, ...], wants_json: bool, html: str | None, **given
 @_absolute_tolerance
 @_ignore_column
 @_accept
+@options.jobs
 @outputs.as_json
 def diff(pig_output: str, new_output: str, wants_json: bool, **given: Any) -> None:
     """Compare two outputs, each a file or a folder, record by record.

@@ -13,6 +13,7 @@ from pigjson._signoff.comparing.listing import list_output, shared_file
 from pigjson._signoff.comparing.pair import BOTH_EMPTY, PASSING, Judgement, Verdict
 from pigjson._signoff.comparing.planless import compared
 from pigjson._signoff.reports.entries import Entry, sentence, wrapped
+from pigjson._sources.cores import Jobs, check_jobs
 
 
 @attrs.frozen
@@ -51,13 +52,15 @@ def diff(
     fields: Fields,
     by: Sequence[str],
     allowances: Allowances,
+    jobs: Jobs,
 ) -> DiffReport:
+    check_jobs(jobs)
     listings = list(map(list_output, paths))
     if unfinished := [each.path for each in listings if each.is_unfinished]:
         remarks = [f"{unfinished[0]} was left by a job that failed or is still running"]
         result = Judgement("unchecked", remarks)
     else:
-        result, remarks = compared(listings, ordered, exact, fields, by, allowances)
+        result, remarks = compared(listings, ordered, exact, fields, by, allowances, jobs)
         result = result.under(allowances, paths[0])
     notes = [f"Ignored: {', '.join(names)}." for names in result.ignored.values()]
     if shared := shared_file(*listings):

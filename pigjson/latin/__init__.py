@@ -334,6 +334,7 @@ def diff(
     absolute_tolerance: float | None = None,
     ignore_columns: str | Iterable[str] = (),
     accept: _Path | None = None,
+    jobs: _Jobs = 1,
 ) -> DiffReport:
     """Compare two outputs, each a file or a folder, record by record.
 
@@ -344,6 +345,7 @@ def diff(
         by: The columns by which records that differ are paired, to show what has changed in them.
         tolerance: By what share a double may differ. By default, not at all.
         absolute_tolerance: As for `verify`, and so are `ignore_columns` and `accept`.
+        jobs: How many processes may share the work. "auto" uses the cores, if the outputs are large enough.
     """
     from pigjson._signoff import diffing
     from pigjson._signoff.comparing.allowances import allowances_for
@@ -353,7 +355,7 @@ def diff(
         tolerance, absolute_tolerance, _names(ignore_columns), _as_optional_path(accept)
     )
     return diffing.diff(
-        [fspath(pig_output), fspath(new_output)], ordered, exact, fields, _names(by), allowances
+        [fspath(pig_output), fspath(new_output)], ordered, exact, fields, _names(by), allowances, jobs
     )
 
 

@@ -11,7 +11,7 @@ from pigjson._plan.types import describe, fields_in, unaliased
 from pigjson._schema.stored import read_stored_schema
 from pigjson._schema.types import Field, TupleType
 from pigjson._signoff.comparing.listing import SCHEMA_FILE
-from pigjson._signoff.comparing.records import Records
+from pigjson._signoff.comparing.records import Records, TextTraits
 from pigjson._signoff.comparing.syntaxes import as_text
 from pigjson._sources.filesystems import File
 
@@ -39,8 +39,10 @@ def schema_text(fields: Iterable[Field]) -> str:
     return describe(fields_in(unaliased(TupleType(tuple(fields)))))
 
 
-def container_of(records: Records, delimiter: str, is_ignored: Callable[[str], bool]) -> Container:
-    """Describe an output whose records have been read, as if it lacked the ignored columns."""
+def container_of(
+    records: Records, seen: TextTraits, delimiter: str, is_ignored: Callable[[str], bool]
+) -> Container:
+    """Describe an output, as if it lacked the ignored columns."""
 
     def header_text(line: bytes) -> str:
         return repr(
@@ -54,7 +56,7 @@ def container_of(records: Records, delimiter: str, is_ignored: Callable[[str], b
             return schema_text(field for field in fields if not is_ignored(field.name))
         return repr(as_text(file.read()))
 
-    listing, seen = records.listing, records.traits
+    listing = records.listing
     formats = {format.format_name for format in records.formats.values()}
     has_text = any(file not in records.formats and file.size() != 0 for _, file in listing.parts)
     if has_text or (listing.parts and not formats):

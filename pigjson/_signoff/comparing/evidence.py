@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
-from itertools import groupby
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import groupby, zip_longest
 from operator import itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from pigjson._engine.spilling import Budget
 from pigjson._errors import printable, shorten
 from pigjson._signoff.comparing.layout import Layout
-from pigjson._signoff.comparing.matching import MOST_EXAMPLES, Match, in_key_order
+from pigjson._signoff.comparing.matching import MOST_EXAMPLES, Match, in_key_order, shared_out
 from pigjson._signoff.comparing.records import Record
 from pigjson._signoff.comparing.values import Form, written
 
 # A record with more cells than this is text that happens to hold the delimiter, and no table.
 _MOST_COLUMNS = 10_000
+
+#: A column's name, the text of a value's form, and its numbers.
+_Cell: TypeAlias = tuple[str, str, tuple[float, ...]]
 
 
 class ChangedValue(NamedTuple):
@@ -73,7 +77,7 @@ def evidence_of(match: Match, left_count: int, names: Sequence[str], changes: li
 
 
 def changed_columns(
-    match: Match, key: Sequence[str], layout: Layout, budget: Budget
+    match: Match, key: Sequence[str], layout: Layout, budget: Budget, processes: int
 ) -> tuple[Counter[str], list[ChangedValue]]:
     """Count, for each column, the records that differ in it, and give some examples."""
     if not (match.left.count and match.right.count):
@@ -83,7 +87,7 @@ def changed_columns(
     return (
         _by_key(match, key, layout, budget)
         if key
-        else (_without_key(match, layout, budget), _likeliest(match, layout))
+        else (_without_key(match, layout, budget, processes), _likeliest(match, layout))
     )
 
 
@@ -126,19 +130,28 @@ def _by_key(
     return counts, examples
 
 
-def _without_key(match: Match, layout: Layout, budget: Budget) -> Counter[str]:
+def _without_key(match: Match, layout: Layout, budget: Budget, processes: int) -> Counter[str]:
     """Count the values that differ in each column, where there is no key to pair the records by."""
-    values = (
-        ((name, form.text, tuple(float(f"{number:.9g}") for number in form.numbers)), side)
-        for side, records in ((-1, match.left), (1, match.right))
-        for record in records
-        for name, (form, _) in layout.shown(record.text).items()
-    )
+    pairs = zip_longest(*((record.text for record in side) for side in (match.left, match.right)))
+    values = shared_out(partial(_surplus_of_values, layout), pairs, processes)
     lacking = Counter[str](), Counter[str]()
     for (name, *_), alike in groupby(in_key_order(budget, values), itemgetter(0)):
-        surplus = sum(side for _, side in alike)
+        surplus = sum(count for _, count in alike)
         lacking[surplus > 0][name] += abs(surplus)
     return lacking[0] & lacking[1]
+
+
+def _surplus_of_values(layout: Layout, pairs: Iterable[Sequence[bytes | None]]) -> list[tuple[_Cell, int]]:
+    """Say how much more often the right records have each value than the left ones do."""
+    surplus: dict[_Cell, int] = defaultdict(int)
+    for pair in pairs:
+        for sign, text in zip((-1, 1), pair, strict=True):
+            if text is None:
+                continue
+            for name, (form, _) in layout.shown(text).items():
+                rounded = tuple(float(f"{number:.9g}") for number in form.numbers) if form.numbers else ()
+                surplus[name, form.text, rounded] += sign
+    return [(cell, count) for cell, count in surplus.items() if count]
 
 
 def _likeliest(match: Match, layout: Layout) -> list[ChangedValue]:

@@ -71,6 +71,11 @@ FIXED = Freedom()
 _OPEN = Freedom(is_open=True)
 
 
+def hidden_keys_in(freedom: Freedom) -> list[HiddenKeys]:
+    own = [freedom.sorted_by] if isinstance(freedom.sorted_by, HiddenKeys) else []
+    return list(dict.fromkeys([*own, *(k for each in freedom.inside.values() for k in hidden_keys_in(each))]))
+
+
 def _of_fields(fields: Iterable[Freedom], is_unordered: bool = False) -> Freedom:
     return Freedom(is_unordered=is_unordered, inside=dict(enumerate(fields)))
 

@@ -2,55 +2,33 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, zip_longest
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import groupby
 from operator import itemgetter
-from typing import Any
+from typing import Any, TypeVar
 
 import attrs
 
 from pigjson._engine.sorting import Sorter
 from pigjson._engine.spilling import Budget, Spool
 from pigjson._signoff.comparing.layout import REASONS, Layout
-from pigjson._signoff.comparing.records import Record, Records
+from pigjson._signoff.comparing.records import Record, Records, unlike_pairs
 from pigjson._signoff.comparing.values import Form
+from pigjson._sources.workers import in_processes
 from pigjson._storages.base import in_batches
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 #: What one comparison may hold before it spills.
 MEMORY = 64 * 2**20
 MOST_EXAMPLES = 5
 
-_BUCKETS = 2**14
 # Records whose inexact doubles are nearly the same come out of the sort nearly side by side.
 _MOST_WAITING = 200
-
-
-@attrs.frozen
-class Summary:
-    """What one reading of an output tells."""
-
-    count: int
-    #: For each bucket of records, the sum of their hashes, which doesn't depend on their order.
-    sums: list[int]
-    #: A hash of the records in their order.
-    sequence: bytes
-
-
-def _hashes(folder: str, texts: Sequence[bytes]) -> list[int]:
-    prefix = folder.encode(errors="surrogateescape") + b"\0"
-    return [int.from_bytes(hashlib.blake2b(prefix + text, digest_size=20).digest()) for text in texts]
-
-
-def summarize(records: Records) -> Summary:
-    count, sums, sequence = 0, [0] * _BUCKETS, hashlib.blake2b()
-    for batch in records.batches():
-        count += len(batch.texts)
-        sequence.update(b"\n".join([*batch.texts, b""]))
-        for code in _hashes(batch.folder, batch.texts):
-            sums[code % _BUCKETS] += code
-    return Summary(count, sums, sequence.digest())
+_RECORDS_PER_TASK = 200
 
 
 class Leftovers:
@@ -110,30 +88,27 @@ def in_key_order(budget: Budget, pairs: Iterable[tuple[Any, Any]]) -> Iterator[t
     return ((key, item) for key, _, item in sorter.entries())
 
 
-def match_any_order(
-    sides: Sequence[Records], summaries: Sequence[Summary], layout: Layout, budget: Budget
-) -> Match:
-    differing = {
-        bucket for bucket in range(_BUCKETS) if summaries[0].sums[bucket] != summaries[1].sums[bucket]
-    }
-
-    def suspects(side: Records) -> Iterator[Record]:
-        if not differing:
-            return
-        for batch in side.batches():
-            pairs = zip(batch.records(), _hashes(batch.folder, batch.texts), strict=True)
-            yield from (record for record, code in pairs if code % _BUCKETS in differing)
-
-    return match_records([suspects(side) for side in sides], layout, budget)
+def shared_out(
+    function: Callable[[list[Item]], Iterable[Result]], items: Iterable[Item], processes: int
+) -> Iterator[Result]:
+    """Call a function with a few items at a time, and yield all that it gives, in order."""
+    tasks = in_batches(items, _RECORDS_PER_TASK)
+    if processes == 1:
+        return (result for task in tasks for result in function(task))
+    return (result for _, result in in_processes(function, tasks, processes))
 
 
 def match_records(sides: Sequence[Iterable[Record]], layout: Layout, budget: Budget) -> Match:
     """Pair off the records that are the same, and then those that are equivalent."""
+    return match_tagged(((side, record) for side in (0, 1) for record in sides[side]), layout, budget)
+
+
+def match_tagged(
+    records: Iterable[tuple[int, Record]], layout: Layout, budget: Budget, processes: int = 1
+) -> Match:
+    """Do as `match_records` does, with records that each come with the number of their side."""
     result = Match(Leftovers(budget), Leftovers(budget))
-    keyed = (
-        ((record.folder, *layout.form(record.text)), (side, tuple(record)))
-        for side, record in _without_twins(sides, budget)
-    )
+    keyed = shared_out(partial(_keyed_by_form, layout), _without_twins(records, budget), processes)
     in_order = in_key_order(budget, keyed)
     leftovers = result.left, result.right
     for (_, text), alike in groupby(in_order, lambda pair: pair[0][:2]):
@@ -152,23 +127,26 @@ def match_records(sides: Sequence[Iterable[Record]], layout: Layout, budget: Bud
                 and not layout.are_close(waiting[side][0][0], form)
             ):
                 leftovers[side].add(waiting[side].popleft()[1])
-        for side, records in enumerate(waiting):
-            for _, record in records:
+        for side, unpaired in enumerate(waiting):
+            for _, record in unpaired:
                 leftovers[side].add(record)
     for each in leftovers:
         each.finish()
     return result
 
 
-def _without_twins(sides: Sequence[Iterable[Record]], budget: Budget) -> Iterator[tuple[int, Record]]:
+def _keyed_by_form(layout: Layout, records: Iterable[tuple[int, Record]]) -> Iterator[tuple[Any, Any]]:
+    return (((record.folder, *layout.form(record.text)), (side, tuple(record))) for side, record in records)
+
+
+def _without_twins(records: Iterable[tuple[int, Record]], budget: Budget) -> Iterator[tuple[int, Record]]:
     """Yield the records that the other side doesn't have as often, each with the number of its side."""
     pairs = (
         (
             record.folder.encode(errors="surrogateescape") + b"\0" + record.text,
             (side, record.source, record.line),
         )
-        for side, records in enumerate(sides)
-        for record in records
+        for side, record in records
     )
     for key, twins in groupby(in_key_order(budget, pairs), itemgetter(0)):
         surplus, place = 0, {}
@@ -181,13 +159,11 @@ def _without_twins(sides: Sequence[Iterable[Record]], budget: Budget) -> Iterato
             yield side, Record(folder.decode(errors="surrogateescape"), text, *place[side])
 
 
-def match_in_order(sides: Sequence[Iterable[Record]], layout: Layout, budget: Budget) -> Match:
+def match_in_order(sides: Sequence[Records], layout: Layout, budget: Budget) -> Match:
     """Pair off the records that are in the same place."""
     result = Match(Leftovers(budget), Leftovers(budget))
-    for left, right in zip_longest(*sides):
+    for left, right in unlike_pairs(sides):
         if left and right and left.folder == right.folder:
-            if left.text == right.text:
-                continue
             left_form, right_form = layout.form(left.text), layout.form(right.text)
             if layout.are_close(left_form, right_form):
                 result.pair_off(layout.reason_for(left.text, right.text, left_form == right_form))

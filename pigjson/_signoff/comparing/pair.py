@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
+from functools import cached_property, partial
 from typing import Literal, NamedTuple, TypeAlias
 
 import attrs
@@ -22,11 +23,12 @@ from pigjson._signoff.comparing.evidence import (
     changed_columns,
     evidence_of,
 )
-from pigjson._signoff.comparing.freedom import Freedom
+from pigjson._signoff.comparing.freedom import Freedom, hidden_keys_in
 from pigjson._signoff.comparing.layout import Layout
 from pigjson._signoff.comparing.listing import SCHEMA_FILE, Listing
-from pigjson._signoff.comparing.matching import Match, Summary, match_any_order, summarize
+from pigjson._signoff.comparing.matching import Match, match_in_order, match_records, match_tagged
 from pigjson._signoff.comparing.records import Records
+from pigjson._signoff.comparing.sieve import Sieve, Summary
 from pigjson._signoff.comparing.syntaxes import (
     DELIMITERS,
     WITH_TABS,
@@ -38,6 +40,7 @@ from pigjson._signoff.comparing.syntaxes import (
     guessed_syntax,
 )
 from pigjson._signoff.comparing.values import Forms
+from pigjson._sources.cores import Jobs, process_count
 from pigjson._storages import AvroStorage
 
 Verdict: TypeAlias = Literal["equal", "equivalent", "accepted", "differs", "unchecked"]
@@ -99,16 +102,44 @@ class _Start(NamedTuple):
     has_own_names: bool
 
 
+# These three aren't closures, since a worker process has to be sent them.
+
+
+def _is_header(has_header: bool | None, headers: Collection[bytes], line: bytes) -> bool:
+    return line.removesuffix(b"\r") in headers if has_header is None else has_header
+
+
+def _is_among(wanted: Collection[str], in_avro: bool, name: str) -> bool:
+    return any(is_called(name, each, in_avro) for each in wanted)
+
+
+def _trimmed(
+    syntax: Syntax, fields: Sequence[Field], is_ignored: Callable[[str], bool], record: bytes
+) -> bytes:
+    text = record.removesuffix(b"\r")
+    return as_bytes(syntax.without(as_text(text), fields, is_ignored)) + record[len(text) :]
+
+
 class Pair:
     """Two outputs. Their records, and `layout`, are without the columns that are ignored."""
 
     def __init__(
-        self, listings: Sequence[Listing], known: Known, ignored: Sequence[str], budget: Budget
+        self,
+        listings: Sequence[Listing],
+        known: Known,
+        ignored: Sequence[str],
+        budget: Budget,
+        jobs: Jobs = 1,
     ) -> None:
         self._known, self._budget = known, budget
         positions = {f"${position}": field.name for position, field in enumerate(known.fields)}
         self._ignored = {name: positions.get(name, name) for name in ignored}
         self.sides = [self._records(listing) for listing in listings]
+        size = sum(side.size or 0 for side in self.sides)
+        #: How many may share the work.
+        self._processes = process_count(jobs, size) if all(side.is_local for side in self.sides) else 1
+        #: One for each side, once they have been matched.
+        self.summaries: list[Summary] = []
         self._has_avro = any(
             isinstance(format, AvroStorage) for side in self.sides for format in side.formats.values()
         )
@@ -128,7 +159,7 @@ class Pair:
         return is_called(name, wanted, self._has_avro)
 
     def is_ignored(self, name: str) -> bool:
-        return any(self.is_called(name, wanted) for wanted in self._ignored.values())
+        return _is_among(self._ignored.values(), self._has_avro, name)
 
     def read_alike(self, listing: Listing) -> Records:
         """Open another output of the same STORE."""
@@ -139,12 +170,7 @@ class Pair:
     def _records(self, listing: Listing) -> Records:
         known = self._known
         headers = {as_bytes(each.join(field.name for field in known.fields)) for each in DELIMITERS}
-
-        def is_header(line: bytes) -> bool:
-            if known.has_header is None:
-                return len(known.fields) > 1 and line.removesuffix(b"\r") in headers
-            return known.has_header
-
+        is_header = partial(_is_header, known.has_header, headers if len(known.fields) > 1 else ())
         return Records(listing, self._budget, known.fields, is_header, known.has_line_breaks)
 
     def _start_of(self, records: Records) -> _Start | None:
@@ -176,14 +202,8 @@ class Pair:
             return names
         types = {field.name: field.type for field in self._known.fields}
         fields = [Field(name, types.get(name, UNTYPED)) for name in names]
-
-        def trim(record: bytes) -> bytes:
-            text = record.removesuffix(b"\r")
-            return (
-                as_bytes(start.syntax.without(as_text(text), fields, self.is_ignored)) + record[len(text) :]
-            )
-
-        records.fields, records.trim = fields, trim
+        is_ignored = partial(_is_among, list(self._ignored.values()), self._has_avro)
+        records.fields, records.trim = fields, partial(_trimmed, start.syntax, fields, is_ignored)
         return names
 
     def _names_for(self, width: int, may_add: bool) -> list[str]:
@@ -202,14 +222,12 @@ class Pair:
         return self._names if width == len(self._names) else [f"${position}" for position in range(width)]
 
     @cached_property
-    def summaries(self) -> list[Summary]:
-        return list(map(summarize, self.sides))
-
-    @cached_property
     def containers(self) -> list[Container]:
-        _ = self.summaries  # reading the records shows their headers and line ends
         delimiter = self._syntax.delimiter if isinstance(self._syntax, Delimited) else "\t"
-        return [container_of(side, delimiter, self.is_ignored) for side in self.sides]
+        return [
+            container_of(side, summary.traits, delimiter, self.is_ignored)
+            for side, summary in zip(self.sides, self.summaries, strict=True)
+        ]
 
     @cached_property
     def column_names(self) -> list[str]:
@@ -217,8 +235,23 @@ class Pair:
         columns = self.layout.columns(first.text) if first else []
         return [name for name, _ in columns] or [field.name for field in self.layout.fields]
 
+    @property
+    def _parsers(self) -> int:
+        """How many processes may parse records. Hidden keys hold a plan, which can't be sent to one."""
+        return 1 if hidden_keys_in(self.layout.freedom) else self._processes
+
     def match_any_order(self) -> Match:
-        return match_any_order(self.sides, self.summaries, self.layout, self._budget)
+        with closing(Sieve(self.sides, in_workers=self._processes > 1)) as sieve:
+            self.summaries = sieve.summarize()
+            match = match_tagged(sieve.suspects(), self.layout, self._budget, self._parsers)
+            if sieve.has_missed_nothing():
+                return match
+        return match_records(self.sides, self.layout, self._budget)
+
+    def match_in_order(self) -> Match:
+        with closing(Sieve(self.sides, in_workers=self._processes > 1)) as sieve:
+            self.summaries = sieve.summarize()
+        return match_in_order(self.sides, self.layout, self._budget)
 
     def verdict_on(self, match: Match, differences: Sequence[str]) -> tuple[Verdict, list[str]]:
         """Judge by the records that have no match, and by the ways in which the containers differ."""
@@ -230,7 +263,7 @@ class Pair:
             reasons.append(f"{left:,} of Pig's records and {right:,} of the new ones have no match")
         if differences or not match.is_complete:
             return "differs", reasons
-        if not any(summary.count for summary in self.summaries):
+        if not any(summary.length for summary in self.summaries):
             return "equal", [BOTH_EMPTY]
         return "equivalent" if reasons else "equal", reasons
 
@@ -252,11 +285,12 @@ class Pair:
         """
         counts, changes = Counter[str](), list[ChangedValue]()
         if verdict == "differs":
-            counts, changes = changed_columns(match, key, self.layout, self._budget)
+            counts, changes = changed_columns(match, key, self.layout, self._budget, self._parsers)
         # An agreement to one difference mustn't also let the records come in any order.
+        with_order = is_sorted and verdict == "differs"
         pigs, new = (
-            _digest(summary, container, with_order=is_sorted and verdict == "differs")
-            for summary, container in zip(self.summaries, self.containers, strict=True)
+            _digest(summary, container, _hash_in_order(side) if with_order else "")
+            for side, summary, container in zip(self.sides, self.summaries, self.containers, strict=True)
         )
         ignored = {
             given: found
@@ -266,23 +300,30 @@ class Pair:
         return Judgement(
             verdict,
             reasons,
-            self.summaries[0].count,
-            self.summaries[1].count,
+            self.summaries[0].length,
+            self.summaries[1].length,
             dict.fromkeys(self.column_names, 0) | counts,
             pigs,
             new,
-            evidence_of(match, self.summaries[0].count, titles, changes),
+            evidence_of(match, self.summaries[0].length, titles, changes),
             ignored,
         )
 
 
-def _digest(summary: Summary, container: Container, with_order: bool) -> str:
+def _hash_in_order(records: Records) -> str:
+    sequence = hashlib.blake2b()
+    for batch in records.batches():
+        sequence.update(b"\n".join([*batch.texts, b""]))
+    return sequence.hexdigest()
+
+
+def _digest(summary: Summary, container: Container, order: str) -> str:
     """Users keep these in their files of accepted differences, so the way to work one out mustn't change."""
     parts = [
-        str(summary.count),
-        str(sum(summary.sums)),
+        str(summary.length),
+        str(summary.total),
         *(text for _, text in sorted(container.traits.items())),
         *(f"{name} {text}" for name, text in sorted((container.side_files or {}).items())),
-        summary.sequence.hex() if with_order else "",
+        order,
     ]
     return hashlib.sha256(as_bytes("\0".join(parts))).hexdigest()

@@ -13,9 +13,10 @@ from pigjson._signoff.comparing.binary_files import format_of
 from pigjson._signoff.comparing.containers import differences, stored_fields
 from pigjson._signoff.comparing.freedom import without_a_plan
 from pigjson._signoff.comparing.listing import SCHEMA_FILE, Listing
-from pigjson._signoff.comparing.matching import MEMORY, match_in_order
+from pigjson._signoff.comparing.matching import MEMORY
 from pigjson._signoff.comparing.pair import Judgement, Known, Pair
 from pigjson._signoff.comparing.values import Forms
+from pigjson._sources.cores import Jobs
 from pigjson._sources.files import find_beside
 from pigjson._sources.filesystems import File
 
@@ -27,14 +28,16 @@ def compared(
     fields: Fields,
     by: Sequence[str],
     allowances: Allowances,
+    jobs: Jobs,
 ) -> tuple[Judgement, list[str]]:
     """Give the judgement, and those of its reasons that aren't about the records."""
     fields = fields or _own_fields(listings[0])
     forms = Forms(allowances.tolerance, inexact_share=0, keeps_order=exact)
     with closing(Budget(MEMORY)) as budget:
-        pair = Pair(listings, Known(fields or (), without_a_plan(fields), forms), allowances.ignored, budget)
+        known = Known(fields or (), without_a_plan(fields), forms)
+        pair = Pair(listings, known, allowances.ignored, budget, jobs)
         key = [_key_column(name, pair) for name in by if pair.column_names]
-        match = match_in_order(pair.sides, pair.layout, budget) if ordered else pair.match_any_order()
+        match = pair.match_in_order() if ordered else pair.match_any_order()
         unlike = differences(*pair.containers)
         verdict, reasons = pair.verdict_on(match, unlike)
         result = pair.judgement(verdict, reasons, match, key, [each.path for each in listings], ordered)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import codecs
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
+from itertools import compress, count, zip_longest
+from operator import ne
 from typing import NamedTuple
 
 import attrs
@@ -46,6 +48,25 @@ class Batch(NamedTuple):
             for text, line in zip(self.texts, self.lines, strict=True)
         )
 
+    def picked(self, places: Sequence[int]) -> Batch:
+        return self._replace(texts=[self.texts[at] for at in places], lines=[self.lines[at] for at in places])
+
+    def cut(self, length: int) -> tuple[Batch, Batch]:
+        """Give its first records, and the rest."""
+        return (
+            self._replace(texts=self.texts[:length], lines=self.lines[:length]),
+            self._replace(texts=self.texts[length:], lines=self.lines[length:]),
+        )
+
+    def places_unlike(self, other: Batch) -> Sequence[int]:
+        """Say where its records differ from those of another batch, which is as long or is empty."""
+        if self.folder != other.folder or not other.texts:
+            return range(len(self.texts))
+        return list(compress(count(), map(ne, self.texts, other.texts)))
+
+
+_NO_RECORDS = Batch("", (), "", ())
+
 
 @attrs.define
 class TextTraits:
@@ -56,6 +77,10 @@ class TextTraits:
     has_file_without_header: bool = False
     #: Files that disagree give both answers.
     has_byte_order_mark: set[bool] = attrs.Factory(set)
+
+
+def _never(line: bytes) -> bool:
+    return False
 
 
 class Records:
@@ -72,7 +97,7 @@ class Records:
         listing: Listing,
         budget: Budget,
         fields: Sequence[Field] = (),
-        is_header: Callable[[bytes], bool] = lambda _: False,
+        is_header: Callable[[bytes], bool] = _never,
         has_line_breaks: bool = False,
     ) -> None:
         self.listing, self.traits = listing, TextTraits()
@@ -86,19 +111,35 @@ class Records:
         self.trim: Callable[[bytes], bytes] | None = None
         self.fields, self._is_header, self._has_line_breaks = fields, is_header, has_line_breaks
         self._spool: Spool | None = None
-        if any(file.size() is None for _, file in listing.parts):
+        sizes = [file.size() for _, file in listing.parts]
+        #: The bytes that its files take. None if one is a pipe.
+        self.size = None if None in sizes else sum(filter(None, sizes))
+        if self.size is None:
             self._spool = Spool(budget)
             for batch in self._read():
                 self._spool.add([batch.folder, list(batch.texts), batch.source, list(batch.lines)])
 
-    def batches(self) -> Iterator[Batch]:
-        for batch in (Batch(*each) for each in self._spool) if self._spool else self._read():
-            yield batch._replace(texts=list(map(self.trim, batch.texts))) if self.trim else batch
+    @property
+    def is_local(self) -> bool:
+        """Whether it is all in ordinary files, which another process can open as well."""
+        files = (file for _, file in self.listing.parts)
+        return self.size is not None and all(isinstance(file, File) and file.is_local for file in files)
+
+    def batches(self, only: Iterator[int] | None = None) -> Iterator[Batch]:
+        """Yield the records. `only` gives a number for each in turn, and a zero leaves it out."""
+        for whole in (Batch(*each) for each in self._spool) if self._spool else self._read():
+            batch = whole if only is None else whole.picked(list(compress(range(len(whole.texts)), only)))
+            texts = [text.removesuffix(b"\n") for text in batch.texts]
+            yield batch._replace(texts=list(map(self.trim, texts)) if self.trim else texts)
+
+    def count(self) -> int:
+        return sum(len(batch.texts) for batch in self.batches())
 
     def __iter__(self) -> Iterator[Record]:
         return (record for batch in self.batches() for record in batch.records())
 
     def _read(self) -> Iterator[Batch]:
+        """Yield the records with their LFs. Taking one off copies the record, which may not be wanted."""
         for folder, file in self.listing.parts:
             if isinstance(file, File) and file in self.formats:
                 done = 0
@@ -117,7 +158,7 @@ class Records:
                     raise InputError(f"{block.source}:{block.lines[0]}: {block.problem.message}")
                 if not block.records:
                     continue
-                texts = [record.removesuffix(b"\n") for record in block.records]
+                texts = list(block.records)
                 self._note_line_ends(block.records)
                 if block.lines[0] == 1:
                     self.traits.has_byte_order_mark.add(texts[0].startswith(codecs.BOM_UTF8))
@@ -126,12 +167,13 @@ class Records:
 
     def _note_line_ends(self, lines: Sequence[bytes]) -> None:
         content = b"".join(lines)
-        with_return = content.count(b"\r\n")
+        with_return = content.count(b"\r\n") if b"\r" in content else 0  # finding one byte is far faster
         if with_return:
             self.traits.line_ends.add("CRLF")
-        if content.count(b"\n") > with_return:
+        is_ended = content.endswith(b"\n")
+        if with_return < (len(lines) if is_ended else len(lines) - 1):
             self.traits.line_ends.add("LF")
-        if not content.endswith(b"\n"):
+        if not is_ended:
             self.traits.line_ends.add("none after a file's last line")
 
     def _after_header(self, batches: Iterable[Batch]) -> Iterator[Batch]:
@@ -139,12 +181,34 @@ class Records:
         for batch in batches:
             if is_first and batch.texts:
                 is_first = False
-                if self._is_header(batch.texts[0]):
-                    self.traits.headers.add(batch.texts[0])
+                first = batch.texts[0].removesuffix(b"\n")
+                if self._is_header(first):
+                    self.traits.headers.add(first)
                     yield batch._replace(texts=batch.texts[1:], lines=batch.lines[1:])
                     continue
                 self.traits.has_file_without_header = True
             yield batch
+
+
+def _side_by_side(sides: Sequence[Records]) -> Iterator[tuple[Batch, Batch]]:
+    """Yield two outputs in batches of the same length. Once one output has ended, its batches are empty."""
+    lefts, rights = ((batch for batch in side.batches() if batch.texts) for side in sides)
+    left, right = next(lefts, _NO_RECORDS), next(rights, _NO_RECORDS)
+    while left.texts or right.texts:
+        length = min(len(batch.texts) for batch in (left, right) if batch.texts)
+        (left_start, left), (right_start, right) = left.cut(length), right.cut(length)
+        yield left_start, right_start
+        left = left if left.texts else next(lefts, _NO_RECORDS)
+        right = right if right.texts else next(rights, _NO_RECORDS)
+
+
+def unlike_pairs(sides: Sequence[Records]) -> Iterator[tuple[Record | None, Record | None]]:
+    """Yield the two records at each place where two outputs differ. None stands for a side that has ended."""
+    for left, right in _side_by_side(sides):
+        yield from zip_longest(
+            left.picked(left.places_unlike(right)).records(),
+            right.picked(right.places_unlike(left)).records(),
+        )
 
 
 def _joined_in_quotes(batches: Iterable[Batch]) -> Iterator[Batch]:
@@ -157,9 +221,9 @@ def _joined_in_quotes(batches: Iterable[Batch]) -> Iterator[Batch]:
             pieces.append(text)
             is_open ^= text.count(b'"') % 2 == 1
             if not is_open:
-                texts.append(b"\n".join(pieces))
+                texts.append(b"".join(pieces))
                 lines.append(start)
                 pieces = []
         yield batch._replace(texts=texts, lines=lines)
     if pieces:
-        yield batch._replace(texts=[b"\n".join(pieces)], lines=[start])
+        yield batch._replace(texts=[b"".join(pieces)], lines=[start])

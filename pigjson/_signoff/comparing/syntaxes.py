@@ -166,9 +166,13 @@ class Json(Syntax):
 
 def _from_json(value: object, type_: Type) -> Value:
     """An object is a map only if its type says so. Otherwise the order of its members counts."""
+    if isinstance(value, _Number):
+        return Double(value) if type_ in FLOATS else str(value)
+    if isinstance(value, str):
+        return Quoted(value)
     match value:
         case _Members():
-            names, fields = tuple(name for name, _ in value), fields_in(type_)
+            names, fields = tuple([name for name, _ in value]), fields_in(type_)
             if len(fields) == len(value):
                 types = [field.type for field in fields]
             else:
@@ -178,10 +182,6 @@ def _from_json(value: object, type_: Type) -> Value:
         case list():
             row_type = TupleType(type_.fields) if isinstance(type_, BagType) else UNTYPED
             return Nested("bag", tuple(_from_json(each, row_type) for each in value), opener="[")
-        case _Number():
-            return Double(value) if type_ in FLOATS else str(value)
-        case str():
-            return Quoted(value)
     return json.dumps(value)
 
 

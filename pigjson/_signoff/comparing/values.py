@@ -119,11 +119,15 @@ class Forms:
         parts: Sequence[Part] = value.names if value.kind == "map" else range(len(value.items))
         forms = [self.of(each, freedom.at(part)) for part, each in zip(parts, value.items, strict=True)]
         if value.names:
-            forms = [together(repr(name), [form]) for name, form in zip(value.names, forms, strict=True)]
+            forms = [
+                Form(f"{name!r}<{text}>", numbers, shares)
+                for name, (text, numbers, shares) in zip(value.names, forms, strict=True)
+            ]
         may_be_text = value.is_guess and not (freedom.is_open or freedom.inside)
         is_free = value.kind == "map" and not (self.keeps_order or may_be_text)
-        has_one_of_each = len(set(value.names)) == len(value.names)
-        return together(value.opener, sorted(forms) if is_free and has_one_of_each else forms)
+        if is_free and len(set(value.names)) == len(value.names):
+            forms.sort()
+        return together(value.opener, forms)
 
     def _of_scalar(self, value: str, freedom: Freedom) -> Form:
         if isinstance(value, Quoted):
@@ -132,8 +136,8 @@ class Forms:
             share = self.tolerance.share
             if share is None:
                 share = self.inexact_share if freedom.is_inexact else 0
-            is_double = _DOUBLE.fullmatch(value) if self.tolerance.is_given else _is_spelt_by_java(value)
-            if (share or self.tolerance.amount) and is_double:
+            is_double = _DOUBLE.fullmatch if self.tolerance.is_given else _is_spelt_by_java
+            if (share or self.tolerance.amount) and is_double(value):
                 return Form("#", (float(value),), (share,))
         return Form(repr(value))
 
@@ -179,11 +183,15 @@ def _is_spelt_by_java(text: str) -> bool:
 
 def together(mark: str, forms: Sequence[Form]) -> Form:
     """Give the form of several values in a row."""
-    return Form(
-        f"{mark}<{','.join([form.text for form in forms])}>",
-        tuple([number for form in forms for number in form.numbers]),
-        tuple([share for form in forms for share in form.shares]),
-    )
+    texts: list[str] = []
+    numbers: list[float] = []
+    shares: list[float] = []
+    for form in forms:
+        texts.append(form.text)
+        if form.numbers:
+            numbers += form.numbers
+            shares += form.shares
+    return Form(f"{mark}<{','.join(texts)}>", tuple(numbers), tuple(shares))
 
 
 def written(value: Value) -> str:

@@ -15,12 +15,12 @@ from pigjson._schema.types import Field
 from pigjson._script.planning.actions import Dump, Store
 from pigjson._signoff.comparing.allowances import Allowances
 from pigjson._signoff.comparing.containers import differences, schema_text
-from pigjson._signoff.comparing.freedom import Freedom, Freedoms
+from pigjson._signoff.comparing.freedom import Freedom, Freedoms, hidden_keys_in
 from pigjson._signoff.comparing.layout import Layout
 from pigjson._signoff.comparing.listing import SCHEMA_FILE, Listing, list_output
-from pigjson._signoff.comparing.matching import MEMORY, Match, match_in_order, match_records, summarize
+from pigjson._signoff.comparing.matching import MEMORY, Match, match_in_order, match_records
 from pigjson._signoff.comparing.pair import Judgement, Known, Pair, Verdict
-from pigjson._signoff.comparing.records import Record, Records
+from pigjson._signoff.comparing.records import Record, Records, unlike_pairs
 from pigjson._signoff.comparing.syntaxes import Dumped, syntax_of
 from pigjson._signoff.comparing.values import Form, Forms
 from pigjson._signoff.verify import leeway, ties
@@ -83,7 +83,7 @@ class _Judge:
         storer = output.storer if isinstance(output, Store) else DumpStorage()
         self._storer = storer if isinstance(storer, Storer) else None
         known = _known_of(self._step, self._storer, freedoms.of(self._step), Forms(allowances.tolerance))
-        self._pair = Pair(listings, known, allowances.ignored, budget)
+        self._pair = Pair(listings, known, allowances.ignored, budget, trial.jobs)
         self._layout = self._pair.layout
         self.notes: list[str] = []
 
@@ -162,11 +162,11 @@ class _Judge:
         has_sums = self._layout.freedom.has_inexact and self._layout.forms.tolerance.share != 0
         true, *moved = self._stored([step, *leeway.with_sums_moved(step, values if has_sums else ())])
         # A sum that decides which rows there are can put the others out of step.
-        count = summarize(true).count
-        moved = [records for records in moved if summarize(records).count == count]
+        count = true.count()
+        moved = [records for records in moved if records.count() == count]
 
         # The two plans are alike, but their nodes are not the same objects.
-        planned, executed = (leeway.hidden_keys_in(self._freedoms.of(each)) for each in (self._step, step))
+        planned, executed = (hidden_keys_in(self._freedoms.of(each)) for each in (self._step, step))
         sizes = {}
         for key, (owner, keys) in zip(planned, executed, strict=False):
             extended = ties.with_extra_column(step, owner, keys)
@@ -241,7 +241,8 @@ class _Judge:
         positions = ties.sort_columns(self._step, order)
         if positions is None or (columns := self._in_records(positions)) is None:
             return False
-        for left, right in zip(*self._pair.sides, strict=True):
+        for left, right in unlike_pairs(self._pair.sides):
+            assert left and right
             pairs = zip(self._values_in(left, columns), self._values_in(right, columns), strict=False)
             if left.folder != right.folder or not all(self._layout.are_close(*each) for each in pairs):
                 return False
@@ -249,7 +250,7 @@ class _Judge:
 
     def _have_the_same_ranks(self, match: Match) -> bool:
         """Whether each record that has a match finds it within its own tie, as the inputs show those."""
-        count = self._pair.summaries[0].count
+        count = self._pair.summaries[0].length
         try:
             ranked = ties.with_ranks(self._executed())
             ranks = self._trial.last_column(ranked, self._storer, count, self._budget) if ranked else None

@@ -49,10 +49,9 @@ def lasting_outputs(scripts: Sequence[Script]) -> list[Lasting]:
         for action, script in script_of.items()
         if isinstance(action, Dump)
     ]
-    paths, paths_in_folders = (
-        _final_paths(scripts, are_folders=False),
-        _final_paths(scripts, are_folders=True),
-    )
+    paths = _final_paths(scripts, are_folders=False)
+    has_commands = any(isinstance(action, FileCommand) for action in script_of)
+    paths_in_folders = _final_paths(scripts, are_folders=True) if has_commands else paths
     found: dict[tuple[str, str], list[Maker]] = defaultdict(list)
     for maker, own in paths.items():
         others = paths_in_folders[maker] if len(paths_in_folders[maker]) == len(own) else own

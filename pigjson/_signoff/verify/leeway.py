@@ -23,7 +23,7 @@ from pigjson._plan.interfaces import Folding
 from pigjson._plan.nodes import Step
 from pigjson._plan.types import FLOATS
 from pigjson._plan.walking import rebuilt, replace_inside
-from pigjson._signoff.comparing.freedom import Freedom, HiddenKeys
+from pigjson._signoff.comparing.freedom import HiddenKeys, hidden_keys_in
 from pigjson._signoff.comparing.layout import LAST_DIGITS, ORDER_IN_BAG, Layout
 from pigjson._signoff.comparing.matching import Leftovers, Match
 from pigjson._signoff.comparing.records import Record
@@ -36,11 +36,6 @@ from pigjson._values.rows import Bag
 _MOST_RECORDS = 200_000
 # How many of those, all with about the same first number, are tried against one true record.
 _MOST_TRIED = 200
-
-
-def hidden_keys_in(freedom: Freedom) -> list[HiddenKeys]:
-    own = [freedom.sorted_by] if isinstance(freedom.sorted_by, HiddenKeys) else []
-    return list(dict.fromkeys([*own, *(k for each in freedom.inside.values() for k in hidden_keys_in(each))]))
 
 
 def tie_sizes(keys: Bag | None) -> list[int]:

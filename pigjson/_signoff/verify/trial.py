@@ -86,6 +86,7 @@ class Trial:
         self._is_translated = is_translated
         self._command = JobState(attrs.evolve(settings, memory=_MEMORY, on_problem=lambda _: None))
         self._command.paths.keeps_drafts = True
+        self.jobs = settings.jobs
         self._numbers = count()
         self._done: dict[planned.Store | planned.Dump, outputs.Store] | None = None
 

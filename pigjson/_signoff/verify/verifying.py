@@ -177,7 +177,8 @@ class _Check:
         if isinstance(output.action, FileCommand) or not output.has_one_source:
             # No one relation says what these records are. A copy keeps their order, and a STORE may not.
             is_a_copy = isinstance(output.action, FileCommand)
-            result, _ = compared(sides, is_a_copy, True, None, (), attrs.evolve(self._allowances, ignored=()))
+            allowances = attrs.evolve(self._allowances, ignored=())
+            result, _ = compared(sides, is_a_copy, True, None, (), allowances, self._trial.jobs)
         else:
             result, notes = judge(output.action, sides, self._trial, self._freedoms, self._allowances)
             self.notes += [f"In {output.name}, {note}." for note in notes]
