@@ -1,63 +1,85 @@
-"""`diff` and `verify` on two large outputs, and `survey` on a large estate."""
+"""`verify`, `diff` and `survey` as whole commands, beside an earlier release."""
 
-import json
 import random
-import time
+from functools import partial
+from pathlib import Path
 
-from tests.bench import workloads
+from tests.bench import measure, workloads
 from tests.bench.jobs import SCRIPTS
-from tests.bench.measure import peak_megabytes, print_table
+from tests.bench.measure import best_times, peak_megabytes, print_table, run_pigjson
 
-COPY = "rows = LOAD 'in' AS (id:long, user:chararray, ip:chararray, text:chararray); STORE rows INTO 'pig';"
+ORDER = Path(__file__).parent / "jobs" / "order.pig"
 
-
-def _write_outputs(folder, megabytes):
-    """Write an input, and a copy of it in another order, as Pig's output."""
-    rng, number = random.Random(1), 0
-    (folder / "pig").mkdir()
-    with (folder / "in").open("wb") as ours, (folder / "pig" / "part-m-00000").open("wb") as pigs:
-        while ours.tell() < megabytes * 1e6:
-            views = [workloads.view(rng, 1000) for _ in range(100)] * 100
-            lines = [
-                f"{each}\t{view['user']}\t{view['ip']}\t{json.dumps(view['page'])}\n".encode()
-                for each, view in enumerate(views, number)
-            ]
-            number += len(lines)
-            ours.writelines(lines)
-            pigs.writelines(reversed(lines))
+_STORES = 200
+_ESTATE_SCRIPTS = 1000
+_RECORDS_PER_CHANGE = 200
 
 
-def _write_estate(folder, count):
+def _run_as_pig(folder, script):
+    """Leave a script's outputs where Pig would, without the marks which say that pigjson wrote them."""
+    run_pigjson("run", script, cwd=folder)
+    for mark in folder.glob("out/*/_SUCCESS"):
+        mark.write_bytes(b"")
+
+
+def _write_changed(files, target, is_shuffled):
+    """Copy some files' records, with another user in one of each 200."""
+    lines = []
+    for file in files:
+        with file.open("rb") as stream:
+            lines += stream
+    for number in range(0, len(lines), _RECORDS_PER_CHANGE):
+        lines[number] = lines[number].replace(b'"u', b'"x', 1).replace(b"\tu", b"\tx", 1)
+    if is_shuffled:
+        random.Random(1).shuffle(lines)
+    with target.open("wb") as stream:
+        stream.writelines(lines)
+
+
+def _write_many_stores(folder):
+    folder.mkdir()
+    (folder / "in").write_text("1\ta\n2\tb\n")
+    stores = "".join(f"STORE rows INTO 'out/{number}';\n" for number in range(_STORES))
+    (folder / "stores.pig").write_text(f"rows = LOAD 'in' AS (id:int, name:chararray);\n{stores}")
+    _run_as_pig(folder, "stores.pig")
+
+
+def _write_estate(folder):
     """Write scripts of which each loads what an earlier one stores."""
     folder.mkdir()
-    for number in range(count):
+    for number in range(_ESTATE_SCRIPTS):
         text = SCRIPTS[number % len(SCRIPTS)].read_text().replace("'out/", f"'out/{number}/")
         (folder / f"{number}.pig").write_text(f"{text}earlier = LOAD 'out/{number // 2}/*'; DUMP earlier;\n")
 
 
-def _row(label, *arguments, **options):
-    start = time.perf_counter()
-    peak = peak_megabytes(*arguments, **options)
-    return [label, f"{time.perf_counter() - start:.0f} s", f"{peak:.0f} MB"]
+def _row(label, rounds, *arguments, **options):
+    contenders = {"new": partial(run_pigjson, *arguments, **options)}
+    if measure.BASELINE:
+        contenders["old"] = partial(run_pigjson, *arguments, **options, source=measure.BASELINE)
+    times = best_times(contenders, rounds)
+    speed = [f"{times['old'] / times['new']:.1f}"] if measure.BASELINE else []
+    return [label, f"{times['new']:.1f} s", *speed, f"{peak_megabytes(*arguments, **options):.0f} MB"]
 
 
 def signoff(folder, megabytes, rounds):
-    size = 10 * megabytes
-    _write_outputs(folder, size)
-    _write_estate(folder / "estate", 1000)
-    (folder / "copy.pig").write_text(COPY)
-    rows = [
-        _row("`survey` of 1,000 scripts", "survey", "estate", cwd=folder),
-        _row(f"`diff` of two outputs of {size:.0f} MB, in different orders", "diff", "pig", "in", cwd=folder),
-        _row("`verify` of the same, with the run of the job", "verify", "copy.pig", cwd=folder),
-    ]
-    with (folder / "in").open("r+b") as ours:
-        for position in range(0, int(size * 1e6), 20_000):
-            ours.seek(position)
-            ours.readline()
-            ours.seek(ours.tell())
-            ours.write(b"x")
-    rows.append(
-        _row("`diff` where a record in each 20 kB differs", "diff", "pig", "in", cwd=folder, exit_code=1)
-    )
-    print_table(["sign-off", "time", "peak memory"], rows)
+    workloads.write_job_inputs(megabytes, folder)
+    _run_as_pig(folder, ORDER)
+    rows = [_row("`verify` of the order job, with its run", rounds, "verify", ORDER, cwd=folder)]
+
+    outputs = {
+        "that job's output": ("out/sorted", sorted(folder.glob("out/sorted/part-*"))),
+        "the page views": ("views.json", [folder / "views.json"]),
+    }
+    for name, (path, files) in outputs.items():
+        for order, is_shuffled in (("in the same order", False), ("shuffled", True)):
+            _write_changed(files, folder / "changed", is_shuffled)
+            label = f"`diff` of {name}, one record in {_RECORDS_PER_CHANGE} changed, {order}"
+            rows.append(_row(label, rounds, "diff", path, "changed", cwd=folder, exit_code=1))
+
+    _write_many_stores(folder / "stores")
+    label = f"`verify` of a script with {_STORES} small STOREs"
+    rows.append(_row(label, rounds, "verify", "stores.pig", cwd=folder / "stores"))
+    _write_estate(folder / "estate")
+    rows.append(_row(f"`survey` of {_ESTATE_SCRIPTS:,} scripts", rounds, "survey", "estate", cwd=folder))
+    speed = ["speed, the baseline = 1"] if measure.BASELINE else []
+    print_table(["sign-off", "time", *speed, "peak memory"], rows)
