@@ -88,6 +88,7 @@ class Compiled:
         self.decode_array: Callable[[bytes], list[Any]] = msgspec.json.Decoder(list[struct]).decode  # type: ignore[valid-type]
         self.make_row: Callable[[Any], Row] = self._names.function("record", f"    return {expression}\n")
         self._make_rows = self._names.function("records", _MAKE_ROWS.format(row=expression))
+        self._flat_row = row_class(fields) if expression.endswith("(astuple(record))") else None
 
     def rows(self, records: Iterable[bytes]) -> list[Row]:
         rows: list[Row] = []
@@ -96,15 +97,17 @@ class Compiled:
 
     def add_rows(self, records: Iterable[bytes], rows: list[Row]) -> None:
         """Add each record's row to a list. A doubt leaves the earlier rows, and takes no later record."""
-        if self._raw_reads:
-            rows.extend(self._make_rows(map(self.decode, records)))
-            return
-        # Two short loops are quicker than one that takes turns between msgspec and Python.
-        decoded: list[Any] = []
-        try:
-            decoded.extend(map(self.decode, records))
-        finally:
-            rows.extend(self._make_rows(decoded))
+        decoding = map(self.decode, records)
+        if self._flat_row:  # this needs no Python at all
+            rows.extend(map(self._flat_row, map(astuple, decoding)))
+        elif self._raw_reads:
+            rows.extend(self._make_rows(decoding))
+        else:  # two short loops are quicker than one that takes turns between msgspec and Python
+            decoded: list[Any] = []
+            try:
+                decoded.extend(decoding)
+            finally:
+                rows.extend(self._make_rows(decoded))
 
     def skipping_unwanted(self) -> Compiled:
         """Give a decoder that skips unwanted values, for a caller who knows that they fit their types.

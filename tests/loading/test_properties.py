@@ -170,6 +170,8 @@ def usages(draw, fields):
 def used(value, usage):
     """The parts of a value that a usage names, as text."""
     if isinstance(value, list):
+        if usage and isinstance(next(iter(usage)), str):  # Elephant Bird has a bag where a map was expected
+            usage = None
         return [used(element, usage) for element in value]
     if isinstance(value, tuple):
         return [
@@ -326,8 +328,7 @@ def test_elephant_birds_fast_paths_change_no_row_and_no_problem(data, nested):
 )
 def test_elephant_bird_reads_wanted_keys_of_inner_maps_as_it_reads_all(nested, line):
     for value in EDGES:
-        if not (value.startswith(b"[") and line == b'{"a":%s}'):  # a bag has no keys
-            check_elephant_bird(line % value, nested, {"a": {"b": None, "c": None}})
+        check_elephant_bird(line % value, nested, {"a": {"b": None, "c": None}})
 
 
 @pytest.mark.slow
