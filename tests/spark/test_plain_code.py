@@ -25,6 +25,10 @@ RECORDED = (
     "regex_lone_brace_is_null",
     "todate_offset_seconds",
     "size-of-each-type",
+    "pigstorage-bytes-to-numbers",
+    "cast-chararray-to-numbers",
+    "eb-flatten-untyped-scalar",
+    "filter-tuple-equality",
 )
 CASES = {case["id"]: case for case in read_cases(*SCRIPT_CASES)}
 LOAD = "a = LOAD 'in' AS (i:int, d:double, s:chararray, day:chararray, stamp:chararray);"

@@ -2,7 +2,7 @@
 
 In general, this job differs from Pig in these ways:
 
-- A cast reads oddly written numbers, such as 1e3 for an int or 7L, by Spark's rules.
+- A cast reads oddly written numbers, such as inf or non-Latin digits, by Spark's rules.
 - JSON is bound by name, and a value of another JSON type gives null.
 - Part files are named and cut in Spark's way.
 - Spark 3.5 respells a JSON number that is read as text, so 1.50 is 1.5.
@@ -16,7 +16,7 @@ from functools import reduce
 from typing import Any
 from urllib.parse import unquote
 
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 
@@ -150,6 +150,15 @@ def pig_settings(spark: SparkSession) -> Iterator[None]:
                 spark.conf.set(name, value)
 
 
+def whole_number(text: Column, type: str, suffix: str = "") -> Column:
+    """Cast text to an `int` or a `long`. Pig also reads what is written as a double, such as 1e3."""
+    digits = F.regexp_replace(text, f"(?i){suffix}$", "") if suffix else text
+    double, limit = text.cast("double"), 2.0 ** (31 if type == "int" else 63)
+    return F.coalesce(
+        digits.cast(type), F.when(F.abs(double) < limit, double.cast(type))
+    )
+
+
 VIEWS = (
     "user string, action int, seconds int, term string, ip string, ts long, "
     "revenue double, page struct<host:string,path:string>, "
@@ -174,7 +183,7 @@ def main(spark: SparkSession | None = None) -> None:
         views = read_input(spark, "views.json", "json", schema=VIEWS)
         # users = LOAD 'users.tsv' AS (name:chararray, city:chararray, age:int);
         users = read_delimited(spark, "users.tsv", "name", "city", "age").withColumns(
-            {"age": F.col("age").cast("int")}
+            {"age": whole_number(F.col("age"), "int")}
         )
         # STORE totals INTO 'out/totals';
         delimited_lines(totals(views, users)).write.text("out/totals")

@@ -2,7 +2,7 @@
 
 In general, this job differs from Pig in these ways:
 
-- A cast reads oddly written numbers, such as 1e3 for an int or 7L, by Spark's rules.
+- A cast reads oddly written numbers, such as inf or non-Latin digits, by Spark's rules.
 - In JSON, an emoji is written as it is, where Pig escapes it.
 - Part files are named and cut in Spark's way.
 """
@@ -16,7 +16,7 @@ from functools import reduce
 from typing import Any
 from urllib.parse import unquote
 
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 
@@ -154,6 +154,15 @@ def pig_settings(spark: SparkSession) -> Iterator[None]:
                 spark.conf.set(name, value)
 
 
+def whole_number(text: Column, type: str, suffix: str = "") -> Column:
+    """Cast text to an `int` or a `long`. Pig also reads what is written as a double, such as 1e3."""
+    digits = F.regexp_replace(text, f"(?i){suffix}$", "") if suffix else text
+    double, limit = text.cast("double"), 2.0 ** (31 if type == "int" else 63)
+    return F.coalesce(
+        digits.cast(type), F.when(F.abs(double) < limit, double.cast(type))
+    )
+
+
 PAGES_PIG_SCHEMA = (
     '{"fields":['
     '{"name":"name","type":55,'
@@ -221,7 +230,7 @@ def main(
         # hits = LOAD 'hits/$DAY' USING PigStorage(',') AS (user:chararray, page:chararray, status:int);
         hits = read_delimited(
             spark, f"hits/{DAY}", "user", "page", "status", sep=","
-        ).withColumns({"status": F.col("status").cast("int")})
+        ).withColumns({"status": whole_number(F.col("status"), "int")})
         # rmf $OUT/pages
         # A later STORE into this path overwrites it.
         # STORE pages INTO '$OUT/pages' USING JsonStorage();

@@ -31,7 +31,9 @@ from pigjson._targets.text import call, string
 _PRIMITIVES = NUMBERS[:4]
 _TEXT_SHAPES = (Scalar.CHARARRAY, Special.JSON)
 _ISO_TIME = "yyyy-MM-dd'T'HH:mm:ss.SSSXXX"
-_ODD_NUMBERS = General("A cast reads oddly written numbers, such as 1e3 for an int or 7L, by Spark's rules")
+_ODD_NUMBERS = General(
+    "A cast reads oddly written numbers, such as inf or non-Latin digits, by Spark's rules"
+)
 #: How the types that Spark has no equal of differ in a plain job. This is said where such a value arises.
 HELD_OTHERWISE: dict[Scalar, str] = {
     Scalar.DATETIME: "a time with an offset is moved to UTC, where Pig keeps its zone",
@@ -99,6 +101,15 @@ def plain_scalar(value: Choice, old: Type, new: Scalar) -> Choice:
         value = by_spark(value, Scalar.LONG)
     elif new is Scalar.BIGINTEGER and old is Scalar.BIGDECIMAL:
         value = Native(value.shape, [value], lambda it: f"({it.atom} - {it.atom} % 1)")
+    if value.shape in _TEXT_SHAPES and new in (Scalar.INT, Scalar.LONG):
+        suffix = '"L"' if old is UNTYPED and new is Scalar.LONG else None
+        return Native(
+            new,
+            [value],
+            lambda it: call("whole_number", it.column, string(new), suffix=suffix),
+            ("whole_number",),
+            _ODD_NUMBERS,
+        )
     is_read = value.shape in _TEXT_SHAPES and new in _PRIMITIVES
     return by_spark(value, new, _ODD_NUMBERS if is_read else HELD_OTHERWISE.get(new))
 

@@ -19,8 +19,8 @@ PORTABLE = (
     *("sorted_rows", "with_rank", "cube_of", "rollup_of", "read_udfs", "hadoop_fs"),
     *("pig_settings", "dump_rows", "only_value", "whole_months", "choose", "unless_null", "ToDate"),
     *("length", "SUBSTRING", "INDEXOF", "LAST_INDEX_OF", "REGEX_EXTRACT", "REGEX_EXTRACT_ALL", "STRSPLIT"),
-    *("FLOOR", "CEIL", "ROUND", "logarithm"),
-    *("read_delimited", "read_headed_csv", "read_json_bags"),
+    *("FLOOR", "CEIL", "ROUND", "logarithm", "whole_number"),
+    *("read_delimited", "read_headed_csv", "read_json_bags", "with_array_as_bag", "with_java_map_text"),
     *("as_pig_text", "delimited_lines", "csv_lines", "write_by_keys", "write_pig_schema"),
 )
 

@@ -25,8 +25,8 @@ from pigjson._targets.spark.printing.choices import (
 from pigjson._targets.spark.printing.columns import Col, col
 from pigjson._targets.spark.printing.matching import matches
 from pigjson._targets.spark.printing.target import Dialect
-from pigjson._targets.spark.shapes import Entries, Keys, Shape, Special, is_its_own_key
-from pigjson._targets.text import call
+from pigjson._targets.spark.shapes import Entries, Keys, Shape, Special, Struct, ddl, is_its_own_key
+from pigjson._targets.text import call, string
 
 BOOLEAN = Scalar.BOOLEAN
 
@@ -134,6 +134,11 @@ def _comparison(operation: Operation, operands: Sequence[Choice], dialect: Diale
             return Native(BOOLEAN, values, _is_in)
         return _infix(operation.operator, values, COMPARISON, BOOLEAN)
 
+    if len(operands) == 2 and all(isinstance(each.shape, Struct) for each in operands):
+        left, right = operands
+        if left.shape != right.shape:  # Spark 3.5 compares only structs whose fields have the same names
+            type_ = string(ddl(left.shape))
+            return compared([left, Native(left.shape, [right], lambda it: f"{it.atom}.cast({type_})")])
     if not any(each.shape in FLOATS for each in operands) or _ignores_signs_of_zero(operation):
         return compared(operands)
     comparable = [_by_helper("comparable", [each], each.shape) for each in operands]

@@ -64,7 +64,7 @@ class PlainPrinter(SparkPrinter):
         "runpy",
         "sys",
         "print",
-        *with_their_needs([*PORTABLE, "with_array_as_bag", "with_java_map_text"]),
+        *with_their_needs(PORTABLE),
         "operator",
         *with_their_needs(tables.HELPERS),
         *_BUILTINS_IN_HELPERS,

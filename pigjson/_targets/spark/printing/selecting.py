@@ -100,9 +100,10 @@ class _ItemChooser:
             case Scalar.BYTEARRAY if len(names) == 1:
                 return _Columns(self._as_declared([value], item, names))
             case Scalar.CHARARRAY | Special.JSON if len(names) == 1:
-                code = 'F.arrays_zip(F.from_json({}, "array<string>").alias("value"))'
+                items = 'F.coalesce(F.from_json({0}, "array<string>"), F.array({0}))'
+                code = f'F.arrays_zip({items}.alias("value"))'
                 parsed = Native(value.shape, [value], lambda it: code.format(it.name))
-                parsed = self._dialect.require(what, "the text is read as an array of JSON", parsed)
+                parsed = self._dialect.require(what, "text that is a JSON array is taken for a bag", parsed)
                 return self._generated(parsed, [Scalar.CHARARRAY], item, names)
         raise NotNative(what)
 

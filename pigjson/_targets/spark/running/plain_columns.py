@@ -49,6 +49,13 @@ def only_value(frame: DataFrame, name: str) -> Column:
     return F.from_json(F.lit(rows[0][0] if rows else "{}"), field.schema)[name]
 
 
+def whole_number(text: Column, type: str, suffix: str = "") -> Column:
+    """Cast text to an `int` or a `long`. Pig also reads what is written as a double, such as 1e3."""
+    digits = F.regexp_replace(text, f"(?i){suffix}$", "") if suffix else text
+    double, limit = text.cast("double"), 2.0 ** (31 if type == "int" else 63)
+    return F.coalesce(digits.cast(type), F.when(F.abs(double) < limit, double.cast(type)))
+
+
 def whole_months(end: Column, start: Column) -> Column:
     """Count the whole months from one time to another."""
     months = (F.year(end) - F.year(start)) * 12 + F.month(end) - F.month(start)
