@@ -142,20 +142,25 @@ def _glob(pattern: File) -> list[File]:
     parts = [part for part in pattern.path.split("/") if part]
     for part in parts:
         if globs.is_wild(part):
-            candidates = [
-                folder.child(name)
-                for folder in candidates
-                for name, _ in folder.entries() or ()
-                if globs.matches(name, part) and not is_unfinished_output(name)
-            ]
+            candidates = [match for folder in candidates for match in _matches_in(folder, part)]
         else:
             candidates = [folder.child(part) for folder in candidates]
     return candidates if globs.is_wild(parts[-1]) else [file for file in candidates if file.exists()]
 
 
+def _matches_in(folder: File, pattern: str) -> list[File]:
+    entries = folder.entries() or ()
+    folders = {entry.name for entry in entries if entry.is_folder}
+    return [
+        attrs.evolve(folder.child(name), is_listed_as_file=name not in folders)
+        for name, _ in entries
+        if globs.matches(name, pattern) and not is_unfinished_output(name)
+    ]
+
+
 def files_under(match: File) -> Iterator[File]:
     """Yield the file itself, or all the files below a folder that aren't hidden."""
-    entries = match.entries()
+    entries = None if match.is_listed_as_file else match.entries()
     # On an object store a name can be both. Hadoop marks a folder with an empty object of its name.
     if entries is None or (match.is_file() and match.size()):
         yield match

@@ -234,6 +234,8 @@ class File:
     alias: str | None = None
     #: How many steps it is below the folder in which it was found. 0 if a path or a pattern named it.
     depth: int = attrs.field(default=0, eq=False, repr=False)
+    #: Whether the listing in which a pattern found it has shown that it is no folder.
+    is_listed_as_file: bool = attrs.field(default=False, eq=False, repr=False)
 
     @property
     def name(self) -> str:

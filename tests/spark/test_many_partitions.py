@@ -174,12 +174,13 @@ def test_executors_skip_long_lines(spark, files, monkeypatch):
         assert job.load("in", schema="s:chararray").collect() == [("abc",), ("ab",), ("abcd",)]
 
 
-def test_hadoop_is_asked_about_a_folder_and_not_about_each_file(spark, files, monkeypatch):
+@pytest.mark.parametrize("path", ["in", "in/*"])
+def test_hadoop_is_asked_about_a_folder_and_not_about_each_file(path, spark, files, monkeypatch):
     files({f"in/{n}, é": "1\n" for n in range(60)})
     java, asked = HadoopFilesystem._java, []
     monkeypatch.setattr(HadoopFilesystem, "_java", lambda self, path: asked.append(path) or java(self, path))
     with pig.Job(spark) as job:
-        assert len(job.load("in").inputFiles()) == 60
+        assert len(job.load(path).inputFiles()) == 60
     assert len(asked) < 20
 
 
