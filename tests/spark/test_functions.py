@@ -71,7 +71,7 @@ FAMILIES = {
         INTS,
         f"""ABS(x); {MATH}.MAX(x, y); {MATH}.MIN(x, y); SUM(TOBAG(x, y)); AVG(TOBAG(x, y)); MIN(TOBAG(x, y));
         MAX(TOBAG(x, y)); COUNT(TOBAG(x, y)); COUNT_STAR(TOBAG(x, y)); x + y; x - y; x * y; x / y; x % 4; -x;
-        (long)x * y * y * y; (chararray)x; (float)x""",
+        (y == 0 ? 0 : x % y); (long)x * y * y * y; (chararray)x; (float)x""",
     ),
     "times": (
         "long",
@@ -131,6 +131,16 @@ def test_a_native_function_gives_the_local_result(family, run_on_spark):
         if not _are_alike(expression, theirs, ours)
     ]
     assert differences == []
+
+
+def test_a_remainder_by_zero_fails(run_on_spark):
+    with pytest.raises(Exception, match="% 0 has no result"):
+        run_on_spark("a = LOAD 'in' AS (n:int); r = FOREACH a GENERATE 7 % n; DUMP r;", {"in": "0\n"})
+
+
+def test_a_bytearray_with_a_fraction_and_an_l_is_a_long(run_on_spark, capsys):
+    run_on_spark("a = LOAD 'in'; r = FOREACH a GENERATE (long)$0; DUMP r;", {"in": "1.5L\n"})
+    assert capsys.readouterr().out == "(1)\n"
 
 
 def test_every_native_function_is_in_some_family():

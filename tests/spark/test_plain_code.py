@@ -82,6 +82,34 @@ def test_a_general_difference_is_said_once_and_a_particular_one_at_its_cause(fil
     assert "# Differs from Pig: in ToDate" in code
 
 
+@pytest.mark.parametrize(("key", "has_comment"), [("t", True), ("TOTUPLE(n, 1)", False), ("(n, t)", False)])
+def test_a_key_that_may_be_a_null_tuple_has_a_comment(key, has_comment, files):
+    files({"job.pig": f"a = LOAD 'in' USING JsonLoader('n:int, t:(x:int)'); g = GROUP a BY {key}; DUMP g;"})
+    code = latin.translate("job.pig", to="pyspark", plain=True)
+    assert ("# Differs from Pig: a null tuple as the key" in code) == has_comment
+
+
+def test_a_search_from_a_start_for_what_may_be_empty_has_a_comment(files):
+    files({"job.pig": f"{LOAD} r = FOREACH a GENERATE INDEXOF(s, day, 2); DUMP r;"})
+    assert "empty text" in latin.translate("job.pig", to="pyspark", plain=True)
+
+
+def test_odd_whole_numbers_are_read_as_pig_does(run_on_spark, capsys):
+    texts = [".", "-.", "1.5L", "NaN", "nan", "-2.147483648e9", 2**31, -(2**31) - 1, 2**63, -(2**63)]
+    script = """a = LOAD 'in' AS (s:chararray, b);
+        r = FOREACH a GENERATE s, (int)s AS si, (long)s AS sl, (int)b AS bi, (long)b AS bl; DUMP r;"""
+    run_on_spark(script, {"in": "".join(f"{text}\t{text}\n" for text in texts)}, plain=True)
+    on_spark = sorted(capsys.readouterr().out.split())
+    latin.run("job.pig")
+    assert on_spark == sorted(capsys.readouterr().out.split()) != []
+
+
+@pytest.mark.parametrize(("divisor", "is_said"), [("i", True), ("2", False)])
+def test_the_docstring_tells_of_a_divisor_that_may_be_zero(divisor, is_said, files):
+    files({"job.pig": f"{LOAD} r = FOREACH a GENERATE i % {divisor}; DUMP r;"})
+    assert ("% 0 gives null" in latin.translate("job.pig", to="pyspark", plain=True)) == is_said
+
+
 FILES = {
     "in/a": "1\n",
     "in/empty": "",
@@ -123,3 +151,8 @@ def test_a_csv_file_that_is_named_twice_loses_its_header_twice(run_on_spark, cap
 def test_a_file_that_only_pig_can_read_stops_the_job(path, name, run_on_spark):
     with pytest.raises(OSError, match=f"Pig reads .*/{re.escape(name)}, but Spark can't"):
         run_on_spark(f"a = LOAD '{path}' AS (n:int); DUMP a;", {"in/a": "1\n", name: "2\n"}, plain=True)
+
+
+def test_a_pattern_that_matches_only_hidden_names_stops_the_job(run_on_spark):
+    with pytest.raises(OSError, match="matches only hidden names"):
+        run_on_spark("a = LOAD 'in/*' AS (n:int); DUMP a;", {"in/_temporary/0/a": "1\n"}, plain=True)

@@ -20,6 +20,7 @@ from pigjson._targets.spark.running.columns import (
     length,
     logarithm,
     parse,
+    remainder,
     text,
     unless_null,
 )
@@ -54,6 +55,7 @@ __all__ = [
     "length",
     "logarithm",
     "parse",
+    "remainder",
     "rollup_of",
     "run_main",
     "scalar",

@@ -40,18 +40,25 @@ def input_files(spark: SparkSession, pattern: str) -> Iterator[str]:
     path = context._jvm.org.apache.hadoop.fs.Path(pattern)
     files = path.getFileSystem(context._jsc.hadoopConfiguration())
 
-    def below(entries: Any, named: str = "") -> Iterator[str]:
+    def visible(entries: Any, named: str = "") -> Iterator[tuple[Any, str]]:
         for entry in entries:
             url = entry.getPath().toString()
             name = url.rpartition("/")[2]
             if name == named or not name.startswith(("_", ".")):
-                yield from (
-                    below(files.listStatus(entry.getPath()))
-                    if entry.isDirectory()
-                    else [url]
-                )
+                yield entry, url
 
-    yield from below(files.globStatus(path), path.getName())
+    def below(entries: Any) -> Iterator[str]:
+        for entry, url in entries:
+            yield from (
+                below(visible(files.listStatus(entry.getPath())))
+                if entry.isDirectory()
+                else [url]
+            )
+
+    matches = list(visible(files.globStatus(path), path.getName()))
+    if not matches:
+        raise OSError(f"{pattern} matches only hidden names, which Pig skips")
+    yield from below(matches)
 
 
 def read_input(
@@ -150,12 +157,20 @@ def pig_settings(spark: SparkSession) -> Iterator[None]:
                 spark.conf.set(name, value)
 
 
-def whole_number(text: Column, type: str, suffix: str = "") -> Column:
+def whole_number(text: Column, type: str, is_bytearray: bool = False) -> Column:
     """Cast text to an `int` or a `long`. Pig also reads what is written as a double, such as 1e3."""
-    digits = F.regexp_replace(text, f"(?i){suffix}$", "") if suffix else text
+    if is_bytearray and type == "long":
+        text = F.regexp_replace(text, r"[lL]\s*$", "")
     double, limit = text.cast("double"), 2.0 ** (31 if type == "int" else 63)
+    if is_bytearray:
+        fits = (double > -limit - 1) & (
+            double < limit if type == "int" else double <= limit
+        )
+    else:  # Pig checks a chararray only against the upper limit
+        fits = (double <= limit) | (text == "NaN")
+    # Spark would read a lone "." as 0.
     return F.coalesce(
-        digits.cast(type), F.when(F.abs(double) < limit, double.cast(type))
+        F.when(double.isNotNull(), text.cast(type)), F.when(fits, double.cast(type))
     )
 
 
@@ -183,7 +198,7 @@ def main(spark: SparkSession | None = None) -> None:
         views = read_input(spark, "views.json", "json", schema=VIEWS)
         # users = LOAD 'users.tsv' AS (name:chararray, city:chararray, age:int);
         users = read_delimited(spark, "users.tsv", "name", "city", "age").withColumns(
-            {"age": whole_number(F.col("age"), "int")}
+            {"age": whole_number(F.col("age"), "int", is_bytearray=True)}
         )
         # STORE totals INTO 'out/totals';
         delimited_lines(totals(views, users)).write.text("out/totals")

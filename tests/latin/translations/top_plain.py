@@ -40,18 +40,25 @@ def input_files(spark: SparkSession, pattern: str) -> Iterator[str]:
     path = context._jvm.org.apache.hadoop.fs.Path(pattern)
     files = path.getFileSystem(context._jsc.hadoopConfiguration())
 
-    def below(entries: Any, named: str = "") -> Iterator[str]:
+    def visible(entries: Any, named: str = "") -> Iterator[tuple[Any, str]]:
         for entry in entries:
             url = entry.getPath().toString()
             name = url.rpartition("/")[2]
             if name == named or not name.startswith(("_", ".")):
-                yield from (
-                    below(files.listStatus(entry.getPath()))
-                    if entry.isDirectory()
-                    else [url]
-                )
+                yield entry, url
 
-    yield from below(files.globStatus(path), path.getName())
+    def below(entries: Any) -> Iterator[str]:
+        for entry, url in entries:
+            yield from (
+                below(visible(files.listStatus(entry.getPath())))
+                if entry.isDirectory()
+                else [url]
+            )
+
+    matches = list(visible(files.globStatus(path), path.getName()))
+    if not matches:
+        raise OSError(f"{pattern} matches only hidden names, which Pig skips")
+    yield from below(matches)
 
 
 def read_input(

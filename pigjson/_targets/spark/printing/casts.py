@@ -102,11 +102,11 @@ def plain_scalar(value: Choice, old: Type, new: Scalar) -> Choice:
     elif new is Scalar.BIGINTEGER and old is Scalar.BIGDECIMAL:
         value = Native(value.shape, [value], lambda it: f"({it.atom} - {it.atom} % 1)")
     if value.shape in _TEXT_SHAPES and new in (Scalar.INT, Scalar.LONG):
-        suffix = '"L"' if old is UNTYPED and new is Scalar.LONG else None
+        is_bytearray = "True" if old is UNTYPED else None
         return Native(
             new,
             [value],
-            lambda it: call("whole_number", it.column, string(new), suffix=suffix),
+            lambda it: call("whole_number", it.column, string(new), is_bytearray=is_bytearray),
             ("whole_number",),
             _ODD_NUMBERS,
         )

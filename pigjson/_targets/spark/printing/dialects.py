@@ -5,7 +5,7 @@ from __future__ import annotations
 from pigjson._functions import FUNCTIONS
 from pigjson._plan import calls
 from pigjson._plan.expressions import operation
-from pigjson._plan.nodes import Expression, Select
+from pigjson._plan.nodes import Call, Expression, Select
 from pigjson._schema.types import TupleType
 from pigjson._targets.spark.printing import casts, in_python
 from pigjson._targets.spark.printing.choices import Gap, Native
@@ -37,9 +37,16 @@ def _as_texts(scope: Scope) -> Col:
     )
 
 
-def _never_null(key: Expression) -> Expression:
+def _never_null(key: Expression, target: Target) -> Expression:
     """Turn a null tuple into an empty one, as Pig's shuffle does."""
     return operation("case", [operation("is null", [key]), calls.call(FUNCTIONS["TOTUPLE"], []), key])
+
+
+def _perhaps_null(key: Expression, target: Target) -> Expression:
+    """Leave a tuple as it is, since a struct can't be empty. One that is built on the spot is never null."""
+    if not (isinstance(key, Call) and key.function is FUNCTIONS["TOTUPLE"]):
+        target.differs("a null tuple as the key stays null, where Pig makes it ()")
+    return key
 
 
 EXACT = Dialect(
@@ -64,7 +71,7 @@ PLAIN = Dialect(
     other_select=lambda step, frame, what, target: target.without(what, step.fields),
     in_one_shape=lambda values, type_: list(values),
     packed_row=_as_texts,
-    tuple_key=lambda key: key,
+    tuple_key=_perhaps_null,
     # Spark 3.5 has no `DataFrame.scalar`.
     only_value=lambda frame, name, shape: Native(
         shape, [], lambda: call("only_value", frame, name), ("only_value",)

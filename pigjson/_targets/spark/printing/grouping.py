@@ -46,7 +46,7 @@ def _keys(sides: Sequence[Sequence[Expression]], scopes: Sequence[Scope], target
     """Write the keys of each input."""
     key = sides[0][0]
     if len(sides[0]) == 1 and isinstance(key.type, TupleType) and not isinstance(key, nodes.RestOfRow):
-        sides = [[target.dialect.tuple_key(keys[0])] for keys in sides]
+        sides = [[target.dialect.tuple_key(keys[0], target)] for keys in sides]
     values, stand_ins = key_columns(sides, scopes, target, matching=len(sides) > 1)
     return [list(map(_Key, own, by)) for own, by in zip(values, stand_ins, strict=True)]
 

@@ -18,6 +18,7 @@ from pigjson._targets.spark.printing.choices import (
     ZEROS,
     Chain,
     Choice,
+    General,
     Native,
     NotNative,
     member_of,
@@ -115,8 +116,11 @@ def _arithmetic(operation: Operation, operands: Sequence[Choice], dialect: Diale
     infix = _infix(operator, operands, SUM if operator in "+-" else PRODUCT, type_)
     if operator == "%" and type_ is Scalar.BIGINTEGER:  # Java's `mod` is never negative
         return dialect.require(operator, UNREMARKED, _called("F.pmod", operands, type_))
+    if operator == "%" and type_ in INTEGERS and not divisor:
+        lenient = attrs.evolve(infix, difference=General("x % 0 gives null, where Pig fails"))
+        return dialect.first("%", _by_helper("remainder", operands, type_), lenient)
     if operator != "/":
-        return infix  # jobs turn Spark's ANSI mode off, so integers wrap and a division by 0 gives null
+        return infix  # jobs turn Spark's ANSI mode off, so integers wrap
     if is_safe and type_ in (Scalar.INT, *FLOATS):
         quotient = infix
     elif type_ in INTEGERS:

@@ -49,7 +49,7 @@ class Dialect(NamedTuple):
     #: Puts a DataFrame's row in one column, in a shape that doesn't depend on its fields.
     packed_row: Callable[[Scope], Col]
     #: Gives what a GROUP goes by, if its one key is a tuple.
-    tuple_key: Callable[[Expression], Expression]
+    tuple_key: Callable[[Expression, Target], Expression]
     #: Gives a field of a relation's only row, from the code of the DataFrame and of the field's name.
     only_value: Callable[[str, str, Shape], Choice]
 

@@ -46,6 +46,11 @@ def divide(left: Column, right: Column) -> Column:
     return F.when(_is_negative_zero(right), left * float("-inf")).otherwise(F.try_divide(left, right))
 
 
+def remainder(left: Column, right: Column) -> Column:
+    """`%` of whole numbers. As in Pig, a divisor of 0 fails the job, where Spark would give null."""
+    return F.when(left.isNotNull() & (right == 0), F.raise_error("% 0 has no result")).otherwise(left % right)
+
+
 def MAX(number: Column) -> Column:
     """Aggregate the greatest double, where 0.0 is greater than -0.0."""
     most = F.max(number)
@@ -81,6 +86,8 @@ def parse(text: Column, type: str, source: Literal["chararray", "bytearray", "js
     text = text.cast("string")
     if type == "boolean":
         return F.when(F.lower(text).isin("true", "false"), F.lower(text) == "true")
+    if source == "bytearray" and type == "long":
+        text = F.regexp_replace(text, r"[lL][\x00- ]*\z", "")
     number = F.when(
         ~text.rlike(_ONLY_SPARKS_NUMBERS), text.try_cast("float" if type == "float" else "double")
     )
@@ -97,8 +104,7 @@ def parse(text: Column, type: str, source: Literal["chararray", "bytearray", "js
 def _whole_number(text: Column, as_double: Column, type: str, source: str) -> Column:
     limit = 2.0 ** (31 if type == "int" else 63)
     if source == "bytearray":
-        suffix = "[lL]?" if type == "long" else ""
-        digits = F.regexp_extract(text, rf"\A[\x00- ]*([-+]?[0-9]+){suffix}[\x00- ]*\z", 1)
+        digits = F.regexp_extract(text, r"\A[\x00- ]*([-+]?[0-9]+)[\x00- ]*\z", 1)
         fits = (as_double > -limit - 1) & (as_double < limit if type == "int" else as_double <= limit)
         return F.coalesce(digits.try_cast(type), F.when(fits, as_double.cast(type)))
     # Java reads the digits of any script, and so does Spark for a decimal.

@@ -49,11 +49,17 @@ def only_value(frame: DataFrame, name: str) -> Column:
     return F.from_json(F.lit(rows[0][0] if rows else "{}"), field.schema)[name]
 
 
-def whole_number(text: Column, type: str, suffix: str = "") -> Column:
+def whole_number(text: Column, type: str, is_bytearray: bool = False) -> Column:
     """Cast text to an `int` or a `long`. Pig also reads what is written as a double, such as 1e3."""
-    digits = F.regexp_replace(text, f"(?i){suffix}$", "") if suffix else text
+    if is_bytearray and type == "long":
+        text = F.regexp_replace(text, r"[lL]\s*$", "")
     double, limit = text.cast("double"), 2.0 ** (31 if type == "int" else 63)
-    return F.coalesce(digits.cast(type), F.when(F.abs(double) < limit, double.cast(type)))
+    if is_bytearray:
+        fits = (double > -limit - 1) & (double < limit if type == "int" else double <= limit)
+    else:  # Pig checks a chararray only against the upper limit
+        fits = (double <= limit) | (text == "NaN")
+    # Spark would read a lone "." as 0.
+    return F.coalesce(F.when(double.isNotNull(), text.cast(type)), F.when(fits, double.cast(type)))
 
 
 def whole_months(end: Column, start: Column) -> Column:

@@ -43,9 +43,11 @@ def plain_index(call: Call) -> str:
 
 
 def plain_index_difference(call: Call) -> str:
-    if all(value.type is Scalar.CHARARRAY for value in call.arguments[:2]):
-        return "an emoji counts as one character, not two"
-    return "a bytearray is searched as text, where Pig gives null"
+    if any(value.type is not Scalar.CHARARRAY for value in call.arguments[:2]):
+        return "a bytearray is searched as text, where Pig gives null"
+    if len(call.arguments) > 2 and not constant_at(call, 1):
+        return "an emoji counts as one character, not two, and empty text is found at 0, whatever the start"
+    return "an emoji counts as one character, not two"
 
 
 def replace(call: Call) -> str | None:
