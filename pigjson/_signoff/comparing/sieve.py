@@ -8,10 +8,11 @@ from __future__ import annotations
 
 import hashlib
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from operator import ne
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from pigjson._engine.spilling import Budget, Spool
 from pigjson._signoff.comparing.records import Batch, Record, Records, TextTraits
@@ -21,9 +22,8 @@ _HASH_BYTES = 20
 _WORDS_PER_HASH = _HASH_BYTES // array("I").itemsize
 # With so many, few records share a bucket with one that differs. Each takes 8 bytes for each side.
 _MOST_BUCKETS = 2**21
-_BYTES_PER_BUCKET = 128
-# What a reader holds before it spills, at 4 bytes for each record.
-_READERS_MEMORY = 8 * 2**20
+# What a reader holds before it spills, at 8 bytes for each record.
+_READERS_MEMORY = 16 * 2**20
 
 
 class Summary(NamedTuple):
@@ -48,26 +48,31 @@ class Sieve:
         self._sides, self._readers = sides, [_Reader(), _Reader()]
         # Each worker gets its own copy of the reader, and always the same side.
         self._workers = Workers(_Reader(), len(sides)) if in_workers else None
-        self._weights: list[array[int]] = []
+        self._summaries: list[Summary] = []
         #: For each side, the total of the records that weren't among the suspects.
         self._set_aside: list[int] = []
 
     def summarize(self) -> list[Summary]:
-        buckets = max(map(_buckets_for, self._sides))
-        results = [result for _, result in self._ask([_Weigh(records, buckets) for records in self._sides])]
-        self._weights = [weights for _, weights in results]
-        self._set_aside = [summary.total for summary, _ in results]
-        return [summary for summary, _ in results]
+        tasks = [partial(_Reader.summarize, records=records) for records in self._sides]
+        self._summaries = [summary for _, summary in self._ask(tasks)]
+        self._set_aside = [summary.total for summary in self._summaries]
+        return self._summaries
 
     def suspects(self) -> Iterator[tuple[int, Record]]:
         """After `summarize`, yield each record that isn't set aside, and all its copies, with their sides."""
-        if self._weights[0] == self._weights[1]:
+        if self._summaries[0].sequence == self._summaries[1].sequence:
             return
-        is_uneven = bytes(map(ne, *self._weights))
-        self._weights = []
-        for side, batch in self._ask([_Pick(is_uneven), _Pick(is_uneven)]):
+        is_uneven = self._uneven_buckets()
+        if not any(is_uneven):
+            return
+        for side, batch in self._ask([partial(_Reader.pick, is_wanted=is_uneven) for _ in self._sides]):
             self._set_aside[side] -= _total(_hashes(batch))
             yield from ((side, record) for record in batch.records())
+
+    def _uneven_buckets(self) -> bytes:
+        buckets = min(1 << (max(each.length for each in self._summaries) // 2).bit_length(), _MOST_BUCKETS)
+        (_, left), (_, right) = self._ask([partial(_Reader.weigh, buckets=buckets) for _ in self._sides])
+        return bytes(map(ne, left, right))
 
     def has_missed_nothing(self) -> bool:
         """After `suspects`, say whether the very same records were set aside on both sides."""
@@ -79,69 +84,57 @@ class Sieve:
         for reader in self._readers:
             reader.close()
 
-    def _ask(self, tasks: Sequence[_Weigh | _Pick]) -> Iterator[tuple[int, Any]]:
+    def _ask(self, tasks: Sequence[_Task]) -> Iterator[tuple[int, Any]]:
         """Give each side's reader its task, and yield each result with its side."""
         if self._workers:
             return ((0 if task is tasks[0] else 1, result) for task, result in self._workers.results(tasks))
         return ((side, result) for side, task in enumerate(tasks) for result in self._readers[side](task))
 
 
-def _buckets_for(records: Records) -> int:
-    if records.size is None:
-        return _MOST_BUCKETS
-    return min(1 << (records.size // _BYTES_PER_BUCKET).bit_length(), _MOST_BUCKETS)
-
-
-class _Weigh(NamedTuple):
-    """Asks for the summary of an output, with the weight of each bucket."""
-
-    records: Records
-    #: A power of two.
-    buckets: int
-
-
-class _Pick(NamedTuple):
-    """Asks for the batches of the same output, with only the records of some buckets."""
-
-    is_wanted: bytes
-
-
 class _Reader:
-    """Reads one side twice, and hashes it only once."""
+    """Reads one side twice, and hashes it only once. Its tasks yield their results, as a worker's must."""
 
     _records: Records
-    #: For each record, the word of its hash whose last bits are its bucket.
+    #: For each batch, two words of each record's hash: one ends in its bucket, and one is its weight.
     _words: Spool
     _budget: Budget | None = None
 
-    def __call__(self, task: _Weigh | _Pick) -> Iterable[Any]:
-        return [self._weigh(*task)] if isinstance(task, _Weigh) else self._pick(*task)
+    def __call__(self, task: _Task) -> Iterator[Any]:
+        return task(self)
 
-    def _weigh(self, records: Records, buckets: int) -> tuple[Summary, array[int]]:
+    def summarize(self, records: Records) -> Iterator[Summary]:
         self._budget = Budget(_READERS_MEMORY)
         self._records, self._words = records, Spool(self._budget)
         length, total, sequence = 0, 0, hashlib.blake2b()
-        weights, last_bits = array("Q", [0]) * buckets, buckets - 1
         for batch in records.batches():
             hashes = _hashes(batch)
             length += len(hashes)
             total += _total(hashes)
             words = array("I", b"".join(hashes))
             sequence.update(words)
-            firsts, seconds = words[0::_WORDS_PER_HASH], words[1::_WORDS_PER_HASH]
+            self._words.add([words[0::_WORDS_PER_HASH], words[1::_WORDS_PER_HASH]])
+        yield Summary(length, total, sequence.digest(), records.traits)
+
+    def weigh(self, buckets: int) -> Iterator[array[int]]:
+        """Yield the weights of the buckets, whose number is a power of two."""
+        weights, last_bits = array("Q", [0]) * buckets, buckets - 1
+        for firsts, seconds in self._words:
             for word, weight in zip(firsts, seconds, strict=True):
                 weights[word & last_bits] += weight
-            self._words.add([firsts])
-        return Summary(length, total, sequence.digest(), records.traits), weights
+        yield weights
 
-    def _pick(self, is_wanted: bytes) -> Iterator[Batch]:
+    def pick(self, is_wanted: bytes) -> Iterator[Batch]:
+        """Yield the records of some buckets."""
         last_bits = len(is_wanted) - 1
-        flags = ([is_wanted[word & last_bits] for word in words] for [words] in self._words)
+        flags = ([is_wanted[word & last_bits] for word in firsts] for firsts, _ in self._words)
         return self._records.batches(only=chain.from_iterable(flags))
 
     def close(self) -> None:
         if self._budget:
             self._budget.close()
+
+
+_Task: TypeAlias = Callable[[_Reader], Iterator[Any]]
 
 
 def _hashes(batch: Batch) -> list[bytes]:

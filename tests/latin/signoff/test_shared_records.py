@@ -54,7 +54,7 @@ def _lacking_in_order(own, places, other):
 def test_a_report_agrees_with_a_plain_comparison(files, monkeypatch, seed):
     rng = random.Random(seed)
     monkeypatch.setattr(compression, "CHUNK_BYTES", rng.choice([16, 100, 2**17]))
-    monkeypatch.setattr(sieve, "_BYTES_PER_BUCKET", rng.choice([1, 128]))
+    monkeypatch.setattr(sieve, "_MOST_BUCKETS", rng.choice([1, 8, 2**21]))
     monkeypatch.setattr(sieve, "_READERS_MEMORY", rng.choice([100, 2**20]))
     left, right = _random_sides(rng)
     left_files, left_places = _cut_into_parts("a", left, rng)
@@ -78,13 +78,14 @@ def test_a_report_agrees_with_a_plain_comparison(files, monkeypatch, seed):
         ]
 
 
-def test_two_records_of_the_same_bucket_and_weight_still_differ(files):
+def test_two_records_of_the_same_bucket_and_weight_still_differ(files, monkeypatch):
     by_weight = {}
     for text in map(str, count()):
         weight = hashlib.blake2b(f"\0{text}".encode(), digest_size=20).digest()[4:8]
         if by_weight.setdefault(weight, text) != text:
             break
-    files({"a": f"same\n{by_weight[weight]}\n", "b": f"same\n{text}\n"})  # so small that they have one bucket
+    monkeypatch.setattr(sieve, "_MOST_BUCKETS", 1)
+    files({"a": f"same\n{by_weight[weight]}\n", "b": f"same\n{text}\n"})
     assert latin.diff("a", "b").reasons == ["1 of Pig's records and 1 of the new ones have no match"]
 
 
