@@ -68,6 +68,7 @@ class Sieve:
         for side, batch in self._ask([partial(_Reader.pick, is_wanted=is_uneven) for _ in self._sides]):
             self._set_aside[side] -= _total(_hashes(batch))
             yield from ((side, record) for record in batch.records())
+        self.close()  # the workers that parse the suspects need the memory
 
     def _uneven_buckets(self) -> bytes:
         buckets = min(1 << (max(each.length for each in self._summaries) // 2).bit_length(), _MOST_BUCKETS)
