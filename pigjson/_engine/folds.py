@@ -24,7 +24,7 @@ from pigjson._plan.nodes import SortKey
 from pigjson._plan.origins import Origin
 from pigjson._plan.types import UNTYPED
 from pigjson._rewrites.first_rows import MOST_FIRST_ROWS
-from pigjson._values.keys import Key, sort_key
+from pigjson._values.keys import Key, key_function, sort_key
 from pigjson._values.rows import Bag, Tuple
 
 # How many values of one key may wait for their turn, before those that can be are folded in.
@@ -69,13 +69,21 @@ class Keeper(ABC):
 
 def keeper_for(fold: Fold, origin: Origin) -> Keeper:
     if fold.is_distinct:
-        return _DistinctRows(fold, origin)
+        return (_DistinctValues if _is_its_own_key(fold) else _DistinctRows)(fold, origin)
     if fold.call and fold.call.function.fold:
         folding = fold.call.function.fold(fold.call)
         return (_Running if folding.merge else _RunningInTurn)(fold, origin, folding)
     if isinstance(fold.limit, nodes.Constant):
         return _FirstRows(fold, origin, max(fold.limit.value, 0))
     return _AllRows(fold, origin)
+
+
+def _is_its_own_key(fold: Fold) -> bool:
+    """Whether a fold takes one value, which sorts as in Python and equals only its very like."""
+    if fold.values is None or len(fold.values) != 1:
+        return False
+    (value,) = fold.values
+    return key_function(value.type, is_descending=False) is None and not value.may_stray
 
 
 class _Running(Keeper):
@@ -200,6 +208,22 @@ class _DistinctRows(Keeper):
 
     def finish(self, kept: dict[Key, tuple[int, Tuple]]) -> Any:
         return self._of_bag([kept[key][1] for key in sorted(kept)])
+
+
+class _DistinctValues(_DistinctRows):
+    """The usual distinct bag, of whole numbers or texts. It needs only the values, as a dict's keys."""
+
+    def compile_update(self, kept: str, at_hand: RowAtHand, compiler: StepCompiler, is_first: bool) -> None:
+        (value,) = compiler.values(self.fold.values or (), at_hand)
+        compiler.code.add(f"if {value} not in {kept}: {kept}[{value}] = None; rows_kept += 1")
+
+    def merge(self, kept: dict[Any, Any], more: dict[Any, Any], since: int) -> dict[Any, Any]:
+        kept.update(more)
+        return kept
+
+    def finish(self, kept: dict[Any, Any]) -> Any:
+        values = [None, *sorted(kept.keys() - {None})] if None in kept else sorted(kept)
+        return self._of_bag(list(zip(values, strict=True)))
 
 
 class _FirstRows(Keeper):

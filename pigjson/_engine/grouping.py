@@ -8,13 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, repeat
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 from pigjson._engine.code import Routine, RowAtHand
 from pigjson._engine.folds import keeper_for
 from pigjson._engine.gathering import gathering_for
 from pigjson._engine.holding import Holding
-from pigjson._engine.operators import can_run_anywhere
+from pigjson._engine.operators import functions_of
 from pigjson._engine.row_steps import Scalars, StepCompiler, may_have_parts
 from pigjson._engine.sorting import Arrivals, Entry, Range, Sorter
 from pigjson._engine.spilling import Budget, Holder, size_of, size_of_all
@@ -46,7 +47,7 @@ class Grouping(Holding, Holder):
     ) -> None:
         self._sorter = Sorter(budget)
         super().__init__(step.origin, [self._sorter])
-        self.works_anywhere = can_run_anywhere(step)
+        self.functions = functions_of(step)
         self._scalars, self._budget, self._arrivals = scalars, budget, arrivals
         self._gathering = gathering_for(step)
         self._keepers = [keeper_for(fold, step.origin) for fold in self._gathering.folds]
@@ -77,10 +78,10 @@ class Grouping(Holding, Holder):
         return ()
 
     def spill(self) -> None:
-        if self._table:
-            keys = sorted(self._table)
-            entries = zip(keys, repeat(self._since), map(self._table.pop, keys), strict=False)
-            self._sorter.add_run(entries, len(keys), self._size)
+        entries = list(zip(self._table, repeat(self._since), self._table.values(), strict=False))
+        if entries:
+            entries.sort(key=itemgetter(0))
+            self._sorter.add_run([entries], len(entries), self._size)
         self._table, self._size = {}, 0
 
     def write_out(self) -> None:

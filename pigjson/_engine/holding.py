@@ -8,10 +8,10 @@ from itertools import chain, groupby
 from operator import itemgetter
 
 from pigjson._engine.code import Routine, tuple_source
-from pigjson._engine.operators import Batch, Operator, can_run_anywhere
+from pigjson._engine.operators import Batch, Operator, functions_of
 from pigjson._engine.row_steps import Scalars, StepCompiler
 from pigjson._engine.sorting import EVERYTHING, Arrivals, Entry, Range, Sorter, ranges_of
-from pigjson._engine.spilling import Budget
+from pigjson._engine.spilling import Budget, SpillFile
 from pigjson._plan import nodes
 from pigjson._plan.origins import Origin
 from pigjson._storages.base import in_batches
@@ -25,13 +25,15 @@ _key_of, _item_of = itemgetter(0), itemgetter(-1)
 class Holding(Operator, ABC):
     """Gives its rows in the order of some keys, so its work can be finished one range of them at a time."""
 
-    works_anywhere = True
+    can_be_shared = True
     #: Whether it has to see all the entries of one key together.
     needs_whole_keys = True
 
     def __init__(self, origin: Origin, sorters: Sequence[Sorter]) -> None:
         super().__init__(origin)
         self.sorters = sorters
+        #: The files that workers have written its runs to. Later workers add to the same ones.
+        self.workers_files: list[SpillFile] = []
 
     @property
     def size(self) -> int:
@@ -60,6 +62,7 @@ class Holding(Operator, ABC):
     def release(self) -> None:
         for sorter in self.sorters:
             sorter.clear()
+        self.workers_files = []
 
 
 class Buffer(Holding):
@@ -110,7 +113,7 @@ class Sorting(Holding):
     ) -> None:
         self._sorter = Sorter(budget, step.first if isinstance(step, nodes.Order) else None)
         super().__init__(step.origin, [self._sorter])
-        self.works_anywhere = can_run_anywhere(step)
+        self.functions = functions_of(step)
         self._arrivals = arrivals
         self._entries_for = self._compile(step, scalars)
 
@@ -166,7 +169,7 @@ class Joining(Holding):
         #: For each input, the batches of rows whose key has a null, and so matches nothing.
         self._unmatchable = [Sorter(budget) for _ in step.sides]
         super().__init__(step.origin, [*self._keyed, *self._unmatchable])
-        self.works_anywhere = can_run_anywhere(step)
+        self.functions = functions_of(step)
         self._arrivals = arrivals
         self._entries_for = [self._compile(side, step.sides, scalars) for side in step.sides]
         #: For each input, what stands in where it has no row: a row of nulls, or nothing.

@@ -17,6 +17,7 @@ from pigjson._engine.row_steps import (
 )
 from pigjson._engine.spilling import Budget, Spool
 from pigjson._plan import nodes
+from pigjson._plan.interfaces import Function
 from pigjson._plan.origins import Origin
 from pigjson._storages.base import in_batches
 from pigjson._values.rows import Bag, Tuple
@@ -34,16 +35,30 @@ class Operator:
 
     #: Whether it gives nothing until it is finished.
     is_blocking = True
-    #: Whether any process can take any of its batches. Otherwise the parent takes them all, in order.
-    works_anywhere = False
+    #: Whether workers can do its work, as far as its functions allow.
+    can_be_shared = False
 
     def __init__(self, origin: Origin) -> None:
         self.origin = origin
+        #: The functions that it calls.
+        self.functions: set[Function] = set()
         self.inputs: list[Operator] = []
         #: Each with the number of the input that this is to it.
         self.consumers: list[tuple[Operator, int]] = []
         #: Whether it has all that it needs, or nothing needs it any more.
         self.is_satisfied = False
+
+    @property
+    def keeps_state(self) -> bool:
+        """Whether it makes calls whose order can show."""
+        return any(function.keeps_state for function in self.functions)
+
+    @cached_property
+    def works_anywhere(self) -> bool:
+        """Whether any process can take any of its batches. Otherwise the parent takes them all, in order."""
+        # A worker can't use its parent's connections to remote files.
+        reads_files = any(function.reads_files for function in self.functions)
+        return self.can_be_shared and not (self.keeps_state or reads_files)
 
     def accept(self, batch: Batch, port: int) -> Iterable[Batch]:
         """Take a batch from the input with the number `port`, and give what can be handed on at once."""
@@ -54,17 +69,15 @@ class Operator:
         return ()
 
 
-def can_run_anywhere(step: nodes.Step) -> bool:
-    """Whether a worker can work out a step's expressions. It can't use its parent's connections to files."""
-    functions = [function for value in step.expressions for function in value.functions]
-    return not any(function.keeps_state or function.reads_files for function in functions)
+def functions_of(step: nodes.Step) -> set[Function]:
+    return {function for value in step.expressions for function in value.functions}
 
 
 class Passing(Operator):
     """Hands each batch on, perhaps through a function."""
 
     is_blocking = False
-    works_anywhere = True
+    can_be_shared = True
 
     def __init__(self, origin: Origin, convert: Callable[[Bag], Batch] | None = None) -> None:
         super().__init__(origin)
@@ -87,11 +100,12 @@ class Steps(Operator):
     """A run of steps that each work on one row."""
 
     is_blocking = False
+    can_be_shared = True
 
     def __init__(self, step: RowStep, scalars: Scalars) -> None:
         super().__init__(step.origin)
         self._steps, self._scalars = [step], scalars
-        self.works_anywhere = can_run_anywhere(step)
+        self.functions = functions_of(step)
 
     @property
     def has_room(self) -> bool:
@@ -101,7 +115,7 @@ class Steps(Operator):
 
     def add(self, step: RowStep) -> None:
         self._steps.append(step)
-        self.works_anywhere &= can_run_anywhere(step)
+        self.functions |= functions_of(step)
 
     @cached_property
     def _run(self) -> Callable[[Bag], Iterator[Bag]]:

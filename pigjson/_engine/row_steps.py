@@ -33,13 +33,17 @@ def compile_steps(steps: Sequence[RowStep], scalars: Scalars) -> Callable[[Bag],
     code = Routine("rows", steps[0].origin)
     compiler = StepCompiler(code, scalars)
     code.add("out = []")
-    with code.block("for row in rows:"):
+    with code.block("try:"), code.block("for row in rows:"):
         at_hand = compiler.start_on("row", steps[0].input)
         for step in steps:
             at_hand = compiler.step(step, at_hand)
         code.add(f"out.append({at_hand.row})")
-        if len(code.blocks) > 2:  # FLATTEN can make any number of rows of one
+        if len(code.blocks) > 3:  # FLATTEN can make any number of rows of one
             code.add(f"if len(out) >= {4 * ROWS_PER_BATCH}: yield out; out = []")
+    # The rows before an error come first. They may satisfy a LIMIT, wherever the batch happens to end.
+    with code.block("except Exception:"):
+        code.add("if out: yield out")
+        code.add("raise")
     code.add("if out: yield out")
     return code.compiled()
 

@@ -14,7 +14,7 @@ from pigjson._engine.code import ORIGINS
 from pigjson._engine.holding import Holding
 from pigjson._engine.operators import Batch, Operator
 from pigjson._engine.outputs import Action, Collecting, Dump, Show, Store, Storing
-from pigjson._engine.sharing import Sharing, worker_count
+from pigjson._engine.sharing import Sharing, can_share_finish, worker_count
 from pigjson._engine.sorting import Arrivals
 from pigjson._engine.spilling import Budget
 from pigjson._engine.wiring import Loading, Wiring
@@ -110,11 +110,6 @@ def _offers(batch: Batch, consumers: Sequence[tuple[Operator, int]]) -> list[_Wa
     return [(consumer, port, batch) for consumer, port in reversed(consumers)]
 
 
-def _gains_from_workers(operator: Operator) -> bool:
-    """Whether workers can finish an operator, and then do more with its rows than send them back."""
-    return operator.works_anywhere and any(consumer.works_anywhere for consumer, _ in operator.consumers)
-
-
 class _Runner:
     def __init__(
         self, operators: list[Operator], settings: Settings, budget: Budget, arrivals: Arrivals
@@ -181,7 +176,7 @@ class _Runner:
 
         if isinstance(operator, Loading):
             return self._read(operator.step, then, sharing)
-        if isinstance(operator, Holding) and _gains_from_workers(operator):
+        if isinstance(operator, Holding) and can_share_finish(operator):
             count = worker_count(self._settings, operator.size)
             if count > 1 and len(ranges := operator.ranges()) > 1:
                 results = sharing.results(lambda keys: map(then, operator.finish_range(keys)), ranges, count)
@@ -220,7 +215,7 @@ class _Runner:
                     waiting.append((operator, iter(operator.accept(batch, port))))
                     if operator.is_satisfied:
                         self._release_inputs(operator)
-                case (operator, outputs):
+                case (operator, outputs) if not all(each.is_satisfied for each, _ in operator.consumers):
                     self._current = operator
                     if (output := next(outputs, None)) is not None:
                         waiting.append((operator, outputs))

@@ -12,10 +12,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from typing import Any, NamedTuple
 
-from pigjson._engine.holding import Holding
+from pigjson._engine.holding import Buffer, Holding
 from pigjson._engine.operators import Operator
 from pigjson._engine.sorting import Arrivals
-from pigjson._engine.spilling import Budget
+from pigjson._engine.spilling import Budget, SpillFile
 from pigjson._jobs.state import Settings
 from pigjson._process import tune_for_rows
 from pigjson._sources.cores import process_count
@@ -58,13 +58,19 @@ class Sharing:
     def results(
         self, function: Callable[[Any], Iterable[Any]], tasks: Iterable[Any], count: int
     ) -> Iterator[tuple[Any, Any]]:
-        """Yield each result that `function` gives, with its task, in order. It is a `Pool`."""
+        """Give each result of `function`, with its task, in order. It is a `Pool`."""
+        if count == 1:
+            return ((task, result) for task in tasks for result in function(task))
+        return self._from_workers(function, tasks, count)
+
+    def _from_workers(
+        self, function: Callable[[Any], Iterable[Any]], tasks: Iterable[Any], count: int
+    ) -> Iterator[tuple[Any, Any]]:
         holders = _holders_after(self._source)
         sorters = [sorter for holder in holders for sorter in holder.sorters]
         for holder in holders:
             holder.write_out()
-        # A file without a name has to be open before the fork, for both sides to have it.
-        files = [self._budget.new_file() for _ in range(count)] if holders else []
+        files = self._files_for(holders, count)
 
         def start(worker: int) -> None:
             self.is_in_worker = True
@@ -105,22 +111,46 @@ class Sharing:
         self._arrivals.next = last_start + _NUMBERS_PER_TASK
         self.close()
 
+    def _files_for(self, holders: list[Holding], count: int) -> list[SpillFile]:
+        """Give a file for each worker. It has no name, so it must be open before the fork."""
+        if not holders:
+            return []
+        files = max((holder.workers_files for holder in holders), key=len)
+        files += [self._budget.new_file() for _ in range(count - len(files))]
+        for holder in holders:
+            holder.workers_files = files
+        return files
+
     def close(self) -> None:
         """End the workers, wherever they have got to."""
         self._resources.close()
 
 
+def can_share_finish(operator: Holding) -> bool:
+    """Whether workers can finish an operator, and then do more with its rows than send them back."""
+    if not operator.works_anywhere or not any(each.works_anywhere for each, _ in operator.consumers):
+        return False
+    # Ranges cut the batches differently. Two steps of the user's, which take turns at those, could tell.
+    same_batches = _reached(operator, lambda each: not each.is_blocking or isinstance(each, Buffer))
+    return sum(each.keeps_state for each in same_batches) < 2
+
+
 def _holders_after(source: Operator) -> list[Holding]:
     """List the operators that workers fill with an operator's batches."""
+    reached = _reached(source, lambda each: each.works_anywhere and not isinstance(each, Holding))
+    return [each for each in reached if isinstance(each, Holding) and each.works_anywhere]
+
+
+def _reached(source: Operator, hands_on: Callable[[Operator], bool]) -> list[Operator]:
+    """List the consumers of an operator, and in turn those of each that `hands_on`."""
     reached: dict[Operator, None] = {}
     waiting = [source]
     while waiting:
         for consumer, _ in waiting.pop().consumers:
-            if consumer.works_anywhere and consumer not in reached:
-                reached[consumer] = None
-                if not isinstance(consumer, Holding):
-                    waiting.append(consumer)
-    return [operator for operator in reached if isinstance(operator, Holding)]
+            if consumer not in reached and hands_on(consumer):
+                waiting.append(consumer)
+            reached[consumer] = None
+    return list(reached)
 
 
 def _with_warnings(function: Callable[[Any], Iterable[Any]], task: object) -> Iterator[Any]:

@@ -13,8 +13,7 @@ from itertools import chain, pairwise
 from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
-from pigjson._engine.spilling import Budget, Extent, Holder, SpillFile, size_of_all
-from pigjson._storages.base import in_batches
+from pigjson._engine.spilling import Budget, Extent, Holder, SpillFile, packed, size_of_all
 
 #: One or more keys, then a number that says when the item came and that no other entry has, and the item.
 Entry: TypeAlias = tuple[Any, ...]
@@ -25,6 +24,8 @@ Bound: TypeAlias = tuple[Any, ...]
 MOST_RUNS = 128
 # What a piece takes in memory.
 _PIECE_BYTES = 2**17
+# What a merge reads from disk at one go, at most.
+_WINDOW_BYTES = 2**21
 # What a range takes on disk, at least.
 _RANGE_BYTES = 2**20
 # A run of this size is sorted and written while it is still in the processor's cache.
@@ -117,17 +118,20 @@ class Sorter(Holder):
         """A worker has to write all its entries in the end. Its runs grow, so that they stay few."""
         return self._size > 8 * sum(run.size for run in self.runs) // self._most_runs
 
-    def add_run(self, entries: Iterable[Entry], count: int, size: int) -> None:
-        """Write entries that are sorted already. `size` is what they take in memory."""
-        self._file = self._file or self._budget.new_file()
-        batches = in_batches(entries, max(_PIECE_BYTES * count // max(size, 1), 1))
-        pieces = [Piece(batch[0][:-1], self._file.write(batch)) for batch in batches]
-        self.runs.append(Run(self._file, pieces, count, size))
+    def add_run(self, windows: Iterable[list[Entry]], count: int, size: int) -> None:
+        """Write some lists of entries that are in order already. `size` is what they take in memory."""
+        file = self._file = self._file or self._budget.new_file()
+        length = max(_PIECE_BYTES * count // max(size, 1), 1)
+        pieces: list[Piece] = []
+        for window in windows:
+            for first in range(0, len(window), length):
+                pieces += _written(window[first : first + length], file)
+        self.runs.append(Run(file, pieces, count, size))
 
     def spill(self) -> None:
         entries, self._entries = self._entries, []
         if entries:
-            self.add_run(_in_order(entries), len(entries), self._size)
+            self.add_run([_in_order(entries)], len(entries), self._size)
         self._size = 0
 
     def write_out(self) -> None:
@@ -137,8 +141,8 @@ class Sorter(Holder):
             self.runs.sort(key=attrgetter("size"))
             count = min(len(self.runs) - self._most_runs + 1, MOST_RUNS)
             smallest, self.runs = self.runs[:count], self.runs[count:]
-            entries = chain.from_iterable(_merged(smallest, EVERYTHING))
-            self.add_run(entries, sum(run.entry_count for run in smallest), sum(run.size for run in smallest))
+            total = sum(run.entry_count for run in smallest)
+            self.add_run(_merged(smallest, EVERYTHING), total, sum(run.size for run in smallest))
 
     def start_in_worker(self, file: SpillFile, workers: int) -> None:
         """Start empty, as one of so many workers. Its parent can read what it writes to `file`."""
@@ -160,6 +164,19 @@ class Sorter(Holder):
 
     def clear(self) -> None:
         self._entries, self.runs, self._file = [], [], None
+
+
+def _written(entries: list[Entry], file: SpillFile) -> list[Piece]:
+    """Write entries as one piece, or as more if some are far larger than the rest.
+
+    A large entry then has a piece to itself, so that a merge doesn't have to hold it before its turn.
+    """
+    data = packed(entries)
+    if len(data) <= 2 * _PIECE_BYTES or len(entries) == 1:
+        return [Piece(entries[0][:-1], file.write(data))]
+    del data
+    middle = len(entries) // 2
+    return _written(entries[:middle], file) + _written(entries[middle:], file)
 
 
 def _in_order(entries: list[Entry]) -> list[Entry]:
@@ -194,11 +211,16 @@ def _merged(runs: Sequence[Run], keys: Range) -> Iterator[list[Entry]]:
     pieces = [(piece, run) for run in runs for piece in run.pieces_in(keys)]
     pieces.sort(key=lambda pair: pair[0].start)
     window: list[Entry] = []
-    for first in range(0, len(pieces), len(runs)):
-        end = first + len(runs)
-        for piece, run in pieces[first:end]:
-            window += run.read(piece, keys)
-        window.sort()
-        complete = bisect_left(window, pieces[end][0].start) if end < len(pieces) else len(window)
-        yield window[:complete]
-        del window[:complete]
+    count = size = 0
+    for place, (piece, run) in enumerate(pieces, 1):
+        window += run.read(piece, keys)
+        count, size = count + 1, size + piece.extent[1]
+        if place == len(pieces):
+            window.sort()
+            yield window
+        elif count == len(runs) or size >= _WINDOW_BYTES:
+            window.sort()
+            complete = bisect_left(window, pieces[place][0].start)
+            yield window[:complete]
+            del window[:complete]
+            count = size = 0

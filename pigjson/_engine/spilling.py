@@ -113,6 +113,10 @@ class Holder(ABC):
         """Move all that it has in memory to disk."""
 
 
+def packed(items: list[Any]) -> bytes:
+    return pickle.dumps(items, pickle.HIGHEST_PROTOCOL)
+
+
 class SpillFile:
     """Lists that one process writes one after another, and that it or its relatives read in any order.
 
@@ -124,8 +128,8 @@ class SpillFile:
             self._file = tempfile.TemporaryFile(prefix="pigjson-")  # noqa: SIM115
         self.close = weakref.finalize(self, _close, self._file)
 
-    def write(self, items: list[Any]) -> Extent:
-        data = pickle.dumps(items, pickle.HIGHEST_PROTOCOL)
+    def write(self, data: bytes) -> Extent:
+        """Add a list that has been `packed`."""
         with _reporting_failure():
             start = self._file.seek(0, os.SEEK_END)
             self._file.write(data)
@@ -133,18 +137,17 @@ class SpillFile:
         return start, len(data)
 
     def read(self, extent: Extent) -> list[Any]:
-        start, length = extent
-        if hasattr(os, "pread"):  # forked processes share a file's position, so they mustn't seek
-            data = os.pread(self._file.fileno(), length, start)
-            while len(data) < length and (
-                more := os.pread(self._file.fileno(), length - len(data), start + len(data))
-            ):
-                data += more  # one call gives at most 2 GB
-        else:
-            self._file.seek(start)
-            data = self._file.read(length)
-        items: list[Any] = pickle.loads(data)
+        items: list[Any] = pickle.loads(self._bytes_at(*extent))
         return items
+
+    def _bytes_at(self, start: int, length: int) -> bytes:
+        if not hasattr(os, "pread"):
+            self._file.seek(start)
+            return self._file.read(length)
+        # Forked processes share a file's position, so they mustn't seek. One call reads at most 2 GB.
+        end = start + length
+        parts = [os.pread(self._file.fileno(), min(end - at, 2**30), at) for at in range(start, end, 2**30)]
+        return b"".join(parts)
 
 
 @contextmanager
@@ -178,7 +181,7 @@ class Spool(Holder):
 
     def spill(self) -> None:
         self._file = self._file or self._budget.new_file()
-        self._spilled += map(self._file.write, self._batches)
+        self._spilled += [self._file.write(packed(batch)) for batch in self._batches]
         self._batches = []
 
     @contextmanager

@@ -21,7 +21,7 @@ from pigjson._sources.blocks import Block
 from pigjson._sources.cores import Jobs
 from pigjson._sources.inputs import Input
 from pigjson._sources.parallel import OnRead, processes_for, spread
-from pigjson._sources.workers import Pool, in_processes
+from pigjson._sources.workers import Pool
 from pigjson._writers.arrow import ToArrow
 
 Step = Callable[[Any], Any]
@@ -148,7 +148,7 @@ class Reading:
     on_problem: OnProblem | None
     on_read: OnRead = None
     must_finish: bool = False
-    pool: Pool = in_processes
+    pool: Pool | None = None
     #: The blocks of a stream that had to be started in order to count its columns.
     _started: Iterator[Block] | None = None
 

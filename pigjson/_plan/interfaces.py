@@ -12,7 +12,7 @@ import attrs
 from pigjson._errors import PlanError, Problem
 from pigjson._plan.types import UNTYPED, Fields
 from pigjson._sources.filesystems import File
-from pigjson._sources.workers import Pool, in_processes
+from pigjson._sources.workers import Pool
 from pigjson._values.rows import Bag
 
 if TYPE_CHECKING:
@@ -138,7 +138,7 @@ class ReadRequest(NamedTuple):
     on_problem: Callable[[Problem], object] | None = None
     on_read: Callable[[int], object] | None = None
     #: What shares the reading among the `jobs` processes.
-    pool: Pool = in_processes
+    pool: Pool | None = None
 
 
 class StoredFiles(NamedTuple):

@@ -67,15 +67,19 @@ def processes_for(input: Input, jobs: Jobs) -> int:
 
 
 def spread(
-    work: Work[Result], input: Input, jobs: Jobs, on_read: OnRead = None, pool: Pool = in_processes
+    work: Work[Result], input: Input, jobs: Jobs, on_read: OnRead = None, pool: Pool | None = None
 ) -> Iterator[tuple[Result, int]]:
-    """Yield each result, with what has to be added to the line numbers that `work` saw."""
+    """Yield each result, with what has to be added to the line numbers that `work` saw.
+
+    Args:
+        pool: What runs the parts. With one, the blocks are the same for any number of processes, even one.
+    """
     jobs = processes_for(input, jobs)
-    if jobs == 1:
+    if jobs == 1 and pool is None:
         yield from ((result, 0) for result in work(input.blocks(on_read)))
         return
     lines_before = 0
-    for part, result in pool(partial(_do, work), _parts(input, on_read), jobs):
+    for part, result in (pool or in_processes)(partial(_do, work), _parts(input, on_read), jobs):
         if not (part.span and part.span.start):
             lines_before = 0
         if not isinstance(result, _End):

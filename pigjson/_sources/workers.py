@@ -8,10 +8,11 @@ from __future__ import annotations
 import os
 import pickle
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from io import BytesIO
 from queue import Queue, SimpleQueue
 from typing import TYPE_CHECKING, Any, Generic, Literal, NoReturn, TypeAlias, TypeVar
@@ -106,13 +107,14 @@ class Workers(Generic[Task, Result]):
         arguments = (self._function, theirs, self._on_start, number)
         process = context.Process(target=_serve, args=arguments, daemon=True)
         try:
-            process.start()
+            with _holding_signals():
+                process.start()
+                self._processes.append(process)
+                self._connections.append(ours)
         except OSError as error:
             raise PigJsonError(f"no worker process could start: {error}; try again with one job") from None
         finally:
             theirs.close()  # so that the worker's death ends the pipe
-        self._processes.append(process)
-        self._connections.append(ours)
 
     def _collect(self, task: Task, number: int) -> Iterator[tuple[Task, Result]]:
         while True:
@@ -140,6 +142,22 @@ def in_processes(
         yield from workers.results(tasks)
 
 
+@contextmanager
+def _holding_signals() -> Iterator[None]:
+    """Keep interrupts back, so that a new process gets none before it has its own handlers."""
+    _block_signals(True)
+    try:
+        yield
+    finally:
+        _block_signals(False)
+
+
+def _block_signals(is_blocked: bool) -> None:
+    if sys.platform != "win32":
+        how = signal.SIG_BLOCK if is_blocked else signal.SIG_UNBLOCK
+        signal.pthread_sigmask(how, {signal.SIGINT, signal.SIGTERM})
+
+
 def _serve(
     function: Callable[[Any], Iterable[Any]],
     connection: Connection,
@@ -151,6 +169,7 @@ def _serve(
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # an interrupt is the parent's to handle
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    _block_signals(False)
     tasks: SimpleQueue[Any] = SimpleQueue()
     messages: Queue[bytes] = Queue(_MOST_MESSAGES)
     parent = multiprocessing.parent_process()

@@ -165,6 +165,14 @@ def test_two_interrupts_end_the_command(endless_load):
     _wait_until(lambda: not any(map(_is_running, workers)))
 
 
+def test_a_closed_terminal_leaves_nothing_behind(endless_load):
+    process, _ = endless_load
+    if signal.getsignal(signal.SIGHUP) is signal.SIG_IGN:
+        pytest.skip("the tests run under nohup")
+    os.killpg(process.pid, signal.SIGHUP)
+    assert process.wait(60) != 0 and os.listdir() == []
+
+
 def test_workers_end_with_their_parent(endless_load):
     process, workers = endless_load
     process.kill()

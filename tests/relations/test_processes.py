@@ -1,16 +1,19 @@
 """The number of processes changes no result, and no failure of one goes unnoticed."""
 
 import errno
+import itertools
 import os
 import random
 import tempfile
 import warnings
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from pigjson import PigJsonError, PigJsonWarning, latin
 from pigjson._engine import folds, sorting
+from pigjson._engine.spilling import Budget
 from pigjson._sources import cores, parallel
 from pigjson.relations import Job, col, udf
 from tests.generated import MIDDLING_BUDGETS, each_seed, hard_job_files
@@ -114,6 +117,55 @@ def test_an_error_counts_only_if_its_rows_are_needed(files):
     failing = "c = FOREACH a GENERATE ToDate((n < 5 ? '2020' : 'never'), 'yyyy'); b = LIMIT c 2;"
     files({"job.pig": f"a = LOAD 'in' AS (n:int); {failing} STORE b INTO 'out/b'; STORE a INTO 'out/a';"})
     assert outputs_with("three", jobs=3) == outputs_with("one") != {}
+
+
+@pytest.mark.parametrize("count", [298, 299, 300])
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_a_limit_that_ends_just_before_a_bad_row_succeeds(count, jobs, files):
+    dates = "c = FOREACH o GENERATE ToDate((n < 300 ? '2020' : 'never'), 'yyyy');"
+    write_rows(files, f"o = ORDER a BY n; {dates} b = LIMIT c {count};")
+    assert len(outputs_with("out", jobs=jobs)["out/b"]) == count
+
+
+@pytest.mark.parametrize("source", [lambda rows: rows, lambda rows: rows.order_by("n")], ids=["load", "sort"])
+def test_two_steps_of_the_users_take_the_same_turns_with_any_number_of_processes(source, files):
+    write_rows(files, "")
+    for jobs in (1, 3):
+        counter = itertools.count()
+        next_number = udf(lambda _, counter=counter: next(counter), returns="int")
+        with Job(jobs=jobs) as job:
+            rows = source(job.load("in", schema="n:int")).filter(col("n") >= 0)
+            job.store(rows.select(next_number(col("n"))), f"{jobs}/first")
+            job.store(rows.select(next_number(col("n") + 1)), f"{jobs}/second")
+    assert stored("3") == stored("1") != {}
+
+
+def test_many_inputs_of_one_step_need_only_one_file_for_each_worker(files, monkeypatch):
+    opened, real = [], tempfile.TemporaryFile
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda **options: opened.append(True) or real(**options))
+    loads = "".join(f"{name} = LOAD 'in' AS (n:int); " for name in "cdef")
+    write_rows(files, f"{loads} u = UNION c, d, e, f; b = DISTINCT u;")
+    assert len(outputs_with("out", jobs=3)["out/b"]) == 400 and len(opened) <= 4
+
+
+def test_a_merge_holds_large_entries_only_when_their_turn_comes(monkeypatch):
+    monkeypatch.setattr(sorting, "MOST_RUNS", 20)
+    monkeypatch.setattr(sorting, "_WINDOW_BYTES", 5000)
+    with closing(Budget(2**30)) as budget:
+        sorter = sorting.Sorter(budget)
+        for run in range(20):
+            sorter.add_run([[(key, run, b"x" * 9000 * (key == 5)) for key in range(10)]], 10, 100)
+        windows = list(sorting._merged(sorter.runs, sorting.EVERYTHING))
+    assert [entry[:2] for window in windows for entry in window] == [*itertools.product(range(10), range(20))]
+    assert max(sum(len(item) for _, _, item in window) for window in windows) == 9000
+
+
+def test_a_record_that_nests_as_deep_as_it_may_passes_between_workers(files):
+    load = "LOAD 'in' USING com.twitter.elephantbird.pig.load.JsonLoader('-nestedLoad') AS (j:map[])"
+    sizes = "o = ORDER k BY id; b = FOREACH o GENERATE id, SIZE(j);"
+    files({"in": f'{{"id": 1, "deep": {"[" * 198}{"]" * 198}}}\n' * 3})
+    files({"job.pig": f"a = {load}; k = FOREACH a GENERATE (int)j#'id' AS id, j; {sizes} STORE b INTO 'b';"})
+    assert outputs_with("out", jobs=3) == {"b": ["1\t2"] * 3}
 
 
 def test_a_warning_of_many_workers_is_given_once_by_their_parent(files):
