@@ -71,7 +71,7 @@ class Sieve:
         self.close()  # the workers that parse the suspects need the memory
 
     def _uneven_buckets(self) -> bytes:
-        buckets = min(1 << (max(each.length for each in self._summaries) // 2).bit_length(), _MOST_BUCKETS)
+        buckets = min(1 << (max(each.length for each in self._summaries) // 4).bit_length(), _MOST_BUCKETS)
         (_, left), (_, right) = self._ask([partial(_Reader.weigh, buckets=buckets) for _ in self._sides])
         return bytes(map(ne, left, right))
 
