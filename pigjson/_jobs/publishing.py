@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 import attrs
 
 from pigjson._errors import OutputError
@@ -64,13 +66,19 @@ def _gather(
     only_copies: bool,
 ) -> dict[RealPath, File]:
     """Bring each change's content to where no other change disturbs it, and say where that is."""
-    changed = [where(change.spot.place) for change in changes.values()]
+    changed = Counter(where(change.spot.place) for change in changes.values())
+
+    def changed_around(file: File) -> int:
+        """Count the changes at a file and at the folders above it."""
+        path = where(file)
+        return sum(changed[place] for place in (*_folders_above(path), path))
+
     copies: dict[RealPath, File] = {}
     moves: dict[RealPath, File] = {}
     for key, change in changes.items():
         # A storer of the user's need not have written a file.
         if change.content and (source := change.content.file) and source.exists():
-            is_going = any(is_under(where(source), place) for place in changed)
+            is_going = bool(changed_around(source))
             is_movable = not change.content.is_copy and (is_going or isinstance(change.content.root, Draft))
             (moves if is_movable and not only_copies else copies)[key] = source
 
@@ -83,8 +91,8 @@ def _gather(
     sources = set(map(where, moves.values()))
     # A file that has been moved out of a folder must leave before the folder does.
     for key, source in sorted(moves.items(), key=lambda move: -len(where(move[1]))):
-        disturbing = [place for place in changed if is_under(where(source), place)]
-        stays = not disturbing or (source == changes[key].spot.place and len(disturbing) == 1)
+        disturbing = changed_around(source)
+        stays = not disturbing or (source == changes[key].spot.place and disturbing == 1)
         if stays and not sources.intersection(_folders_above(where(source))):
             gathered[key] = source
         else:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import Generic, TypeVar
 
 import attrs
@@ -39,6 +40,7 @@ class Trail(Generic[T]):
         self._paths, self._was_folder = paths, is_folder
         self._made: list[str] = []
         self._removed: list[str] = []
+        self._parts = cache(lambda path: path_parts(paths.mapped(path)))
 
     def store(self, path: str, store: T) -> None:
         self.follow(Remove(path))
@@ -51,8 +53,9 @@ class Trail(Generic[T]):
     def follow(self, command: Command) -> None:
         match command:
             case Remove(path) if path.strip():
-                self.lying = [each for each in self.lying if not self._paths.covers(path, each.path)]
-                self._made = [each for each in self._made if not self._paths.covers(path, each)]
+                is_removed = self._covered_by(path)
+                self.lying = [each for each in self.lying if not is_removed(each.path)]
+                self._made = [each for each in self._made if not is_removed(each)]
                 self._removed.append(path)
             case MakeFolder(path):
                 self._made.append(path)
@@ -68,6 +71,13 @@ class Trail(Generic[T]):
                     for source in sources:
                         self.follow(Remove(source))
                 self.lying += arrived
+
+    def _covered_by(self, removed: str) -> Callable[[str], bool]:
+        """Give the test of whether a removal takes a path away. Each STORE tries it on all earlier ones."""
+        parts = self._parts(removed)
+        if "{" in removed or any(map(globs.is_wild, parts)):
+            return partial(self._paths.covers, removed)
+        return lambda path: self._parts(path)[: len(parts)] == parts and self._paths.covers(removed, path)
 
     def _carried(self, source: str, target: str, goes_inside: bool) -> Iterator[Lying[T]]:
         pattern = path_parts(self._paths.mapped(source))
