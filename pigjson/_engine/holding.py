@@ -1,4 +1,4 @@
-"""The operators that hold their rows in sorters, so that workers can both fill and finish them."""
+"""Operators that hold their rows in sorters, so that workers can both fill and finish them."""
 
 from __future__ import annotations
 
@@ -16,10 +16,9 @@ from pigjson._plan import nodes
 from pigjson._plan.origins import Origin
 from pigjson._storages.base import in_batches
 from pigjson._usercode.storages import stream_by_user
-from pigjson._values.keys import Extreme, Key
 from pigjson._values.rows import Bag, Tuple
 
-_key_of, _item_of = itemgetter(0), itemgetter(-1)
+_item_of = itemgetter(-1)
 
 
 class Holding(Operator, ABC):
@@ -111,7 +110,7 @@ class Sorting(Holding):
     def __init__(
         self, step: nodes.Order | nodes.Rank, scalars: Scalars, budget: Budget, arrivals: Arrivals
     ) -> None:
-        self._sorter = Sorter(budget, step.first if isinstance(step, nodes.Order) else None)
+        self._sorter = Sorter(budget, len(step.keys), step.first if isinstance(step, nodes.Order) else None)
         super().__init__(step.origin, [self._sorter])
         self.functions = functions_of(step)
         self._arrivals = arrivals
@@ -159,78 +158,3 @@ class Ranking(Sorting):
             for row in map(_item_of, entries):
                 yield rank, *row
                 rows_before += 1
-
-
-class Joining(Holding):
-    """Sorts both inputs by their keys. For one key, it holds the rows of the smaller input."""
-
-    def __init__(self, step: nodes.Join, scalars: Scalars, budget: Budget, arrivals: Arrivals) -> None:
-        self._keyed = [Sorter(budget) for _ in step.sides]
-        #: For each input, the batches of rows whose key has a null, and so matches nothing.
-        self._unmatchable = [Sorter(budget) for _ in step.sides]
-        super().__init__(step.origin, [*self._keyed, *self._unmatchable])
-        self.functions = functions_of(step)
-        self._arrivals = arrivals
-        self._entries_for = [self._compile(side, step.sides, scalars) for side in step.sides]
-        #: For each input, what stands in where it has no row: a row of nulls, or nothing.
-        self._fillers = [
-            [] if side.is_required else [(None,) * len(side.input.fields or ())] for side in step.sides
-        ]
-
-    def _compile(
-        self, side: nodes.Keyed, sides: Sequence[nodes.Keyed], scalars: Scalars
-    ) -> Callable[[Bag, int], tuple[list[Entry], Bag]]:
-        code = Routine("rows, first", self.origin)
-        compiler = StepCompiler(code, scalars)
-        code.add("entries = []; unmatchable = []")
-        with code.block("for number, row in enumerate(rows, first):"):
-            value, key = compiler.group_key(side, sides, compiler.start_on("row", side.input))
-            code.add(f"if {compiler.has_null(side, value)}: unmatchable.append(row)")
-            code.add(f"else: entries.append(({key}, number, row))")
-        code.add("return entries, unmatchable")
-        return code.compiled()
-
-    def accept(self, batch: Bag, port: int) -> Iterable[Bag]:
-        first = self._arrivals.take(len(batch))
-        entries, unmatchable = self._entries_for[port](batch, first)
-        self._keyed[port].add(entries)
-        if unmatchable and self._fillers[1 - port]:
-            self._unmatchable[port].add([(Extreme.FIRST, first, unmatchable)])
-        return ()
-
-    def finish_range(self, keys: Range) -> Iterable[Bag]:
-        return in_batches(chain.from_iterable(self._matches(keys)))
-
-    def _matches(self, keys: Range) -> Iterator[Iterable[Tuple]]:
-        """Yield the joined rows in groups. Each must be used up before the next is asked for."""
-        for port, sorter in enumerate(self._unmatchable):
-            yield from (_joined(port, rows, self._fillers[1 - port]) for _, _, rows in sorter.entries(keys))
-        small, large = sorted((0, 1), key=lambda port: self._keyed[port].count)
-        small_groups = _rows_by_key(self._keyed[small].entries(keys))
-        small_key, held = next(small_groups, _NO_MORE)
-        for key, entries in groupby(self._keyed[large].entries(keys), _key_of):
-            while held and small_key < key:
-                yield _joined(small, held, self._fillers[large])
-                small_key, held = next(small_groups, _NO_MORE)
-            if held and small_key == key:
-                yield _joined(large, map(_item_of, entries), held)
-                small_key, held = next(small_groups, _NO_MORE)
-            else:
-                yield _joined(large, map(_item_of, entries), self._fillers[small])
-        while held:
-            yield _joined(small, held, self._fillers[large])
-            _, held = next(small_groups, _NO_MORE)
-
-
-_NO_MORE: tuple[Key, Bag] = (None, [])
-
-
-def _rows_by_key(entries: Iterable[Entry]) -> Iterator[tuple[Key, Bag]]:
-    return ((key, list(map(_item_of, own))) for key, own in groupby(entries, _key_of))
-
-
-def _joined(port: int, rows: Iterable[Tuple], partners: Bag) -> Iterator[Tuple]:
-    """Put each row of one input beside each of its partners from the other."""
-    if port == 0:
-        return (row + partner for row in rows for partner in partners)
-    return (partner + row for row in rows for partner in partners)

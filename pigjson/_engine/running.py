@@ -5,6 +5,7 @@ from __future__ import annotations
 import traceback
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple, TypeAlias
 
@@ -34,6 +35,8 @@ from pigjson._plan.nodes import Load
 from pigjson._plan.origins import Origin
 from pigjson._plan.parts import phases_of
 from pigjson._rewrites import REWRITES
+from pigjson._sources.filesystems import File
+from pigjson._sources.parallel import PART_BYTES
 from pigjson._values.rows import Bag
 
 #: A batch that an operator's port is still to take, or the batches that an operator is still giving.
@@ -110,6 +113,10 @@ def _offers(batch: Batch, consumers: Sequence[tuple[Operator, int]]) -> list[_Wa
     return [(consumer, port, batch) for consumer, port in reversed(consumers)]
 
 
+def _size_of(files: list[File]) -> int:
+    return sum(file.size() or 0 for file in files)
+
+
 class _Runner:
     def __init__(
         self, operators: list[Operator], settings: Settings, budget: Budget, arrivals: Arrivals
@@ -149,8 +156,7 @@ class _Runner:
         for self._current in loads:
             self._current.step.source.check()
         if self._settings.on_start:
-            sizes = [file.size() or 0 for load in loads for file in load.step.source.existing]
-            self._on_read = self._settings.on_start(sum(sizes))
+            self._on_read = self._settings.on_start(self._input_size)
 
     def _finish(self, operator: Operator) -> Iterator[None]:
         """Push an operator's remaining batches on, and pause after each."""
@@ -185,19 +191,28 @@ class _Runner:
 
     def _read(self, step: Load, then: Callable[[Bag], Batch], sharing: Sharing) -> Iterable[Batch]:
         files = [] if step.loader.is_users else step.source.files()
-        size = sum(file.size() or 0 for file in files) if self._settings.jobs == "auto" else 0
         request = ReadRequest(
             files,
             step.source.location,
             step.fields,
             step.needed,
             then,
-            worker_count(self._settings, size),
+            self._readers_for(files),
             self._settings.on_problem or self._warn_of_first,
             self._on_read,
             sharing.results,
         )
         return step.loader.read(request)
+
+    def _readers_for(self, files: list[File]) -> int:
+        """Count the processes that read an input. In a large job, a small one is worth sharing too."""
+        size = _size_of(files) if self._settings.jobs == "auto" else 0
+        return worker_count(self._settings, max(size, self._input_size) if size > PART_BYTES else size)
+
+    @cached_property
+    def _input_size(self) -> int:
+        loads = [each for each in self._operators if isinstance(each, Loading)]
+        return sum(_size_of(load.step.source.existing) for load in loads)
 
     def _warn_of_first(self, problem: Problem) -> None:
         if (problem.kind, problem.path) not in self._warned:

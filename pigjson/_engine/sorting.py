@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from pigjson._engine.spilling import Budget, Extent, Holder, SpillFile, packed, size_of_all
 
-#: One or more keys, then a number that says when the item came and that no other entry has, and the item.
+#: One or more keys, then a number that says when it came and that no other entry has, and the rest.
 Entry: TypeAlias = tuple[Any, ...]
 #: A place among entries: just before those that start with these keys, and perhaps this number.
 Bound: TypeAlias = tuple[Any, ...]
@@ -57,7 +57,7 @@ EVERYTHING = Range(None, None)
 
 
 class Piece(NamedTuple):
-    #: Its first entry, without the item.
+    #: The keys and the number of its first entry.
     start: Bound
     extent: Extent
 
@@ -87,13 +87,14 @@ class Sorter(Holder):
     """Entries in order. Each process must add its own in the order of their numbers.
 
     Args:
+        key_count: How many keys each entry starts with.
         wanted: How many of the first entries matter, if not all do. It may drop the others.
     """
 
-    def __init__(self, budget: Budget, wanted: int | None = None) -> None:
+    def __init__(self, budget: Budget, key_count: int = 1, wanted: int | None = None) -> None:
         self.runs: list[Run] = []
         self.is_in_worker = False
-        self._budget, self._wanted = budget, wanted
+        self._budget, self._key_count, self._wanted = budget, key_count, wanted
         self._entries: list[Entry] = []
         self._size = 0
         self._file: SpillFile | None = None
@@ -125,13 +126,30 @@ class Sorter(Holder):
         pieces: list[Piece] = []
         for window in windows:
             for first in range(0, len(window), length):
-                pieces += _written(window[first : first + length], file)
+                pieces += self._written(window[first : first + length], file)
         self.runs.append(Run(file, pieces, count, size))
+
+    def _written(self, entries: list[Entry], file: SpillFile) -> list[Piece]:
+        """Write entries as one piece, or as more if some are far larger than the rest.
+
+        A large entry then has a piece to itself, so that a merge doesn't have to hold it before its turn.
+        """
+        data = packed(entries)
+        if len(data) <= 2 * _PIECE_BYTES or len(entries) == 1:
+            return [Piece(entries[0][: self._key_count + 1], file.write(data))]
+        del data
+        middle = len(entries) // 2
+        return self._written(entries[:middle], file) + self._written(entries[middle:], file)
+
+    def _in_order(self, entries: list[Entry]) -> list[Entry]:
+        """Sort entries, in place, that are in the order of their numbers."""
+        entries.sort(key=itemgetter(0) if self._key_count == 1 else None)  # a key alone is twice as fast
+        return entries
 
     def spill(self) -> None:
         entries, self._entries = self._entries, []
         if entries:
-            self.add_run([_in_order(entries)], len(entries), self._size)
+            self.add_run([self._in_order(entries)], len(entries), self._size)
         self._size = 0
 
     def write_out(self) -> None:
@@ -160,30 +178,10 @@ class Sorter(Holder):
             if self.runs:
                 yield from _merged(self.runs, keys)
             else:
-                yield _in_order(self._entries)
+                yield self._in_order(self._entries)
 
     def clear(self) -> None:
         self._entries, self.runs, self._file = [], [], None
-
-
-def _written(entries: list[Entry], file: SpillFile) -> list[Piece]:
-    """Write entries as one piece, or as more if some are far larger than the rest.
-
-    A large entry then has a piece to itself, so that a merge doesn't have to hold it before its turn.
-    """
-    data = packed(entries)
-    if len(data) <= 2 * _PIECE_BYTES or len(entries) == 1:
-        return [Piece(entries[0][:-1], file.write(data))]
-    del data
-    middle = len(entries) // 2
-    return _written(entries[:middle], file) + _written(entries[middle:], file)
-
-
-def _in_order(entries: list[Entry]) -> list[Entry]:
-    """Sort entries, in place, that are in the order of their numbers."""
-    has_one_key = bool(entries) and len(entries[0]) == 3
-    entries.sort(key=itemgetter(0) if has_one_key else None)  # a key alone is compared twice as fast
-    return entries
 
 
 def ranges_of(sorters: Sequence[Sorter], keeps_keys_whole: bool) -> list[Range]:

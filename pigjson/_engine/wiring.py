@@ -12,6 +12,7 @@ from typing import assert_never
 from pigjson._engine import holding, operators, outputs
 from pigjson._engine.expressions import ScalarCell
 from pigjson._engine.grouping import Grouping
+from pigjson._engine.joining import Joining
 from pigjson._engine.operators import Operator
 from pigjson._engine.outputs import Action
 from pigjson._engine.row_steps import RowStep
@@ -21,6 +22,7 @@ from pigjson._plan import nodes
 from pigjson._plan.interfaces import UserCode
 from pigjson._plan.nodes import Step
 from pigjson._plan.origins import Origin
+from pigjson._plan.usage import usages
 from pigjson._plan.walking import in_order, scalars_of, users_in
 
 _NOTHING = -1
@@ -58,6 +60,7 @@ class Wiring:
         results = [action.step for action in actions if not isinstance(action, outputs.Show)]
         steps = in_order(results)
         self._users, self._results = users_in(steps), set(results)
+        self._usages = usages(results, keeps_items=True)
         remaining = iter(steps)
         for action in actions:
             if isinstance(action, outputs.Store | outputs.Dump) and action.turn != self._turn:
@@ -135,7 +138,7 @@ class Wiring:
             case nodes.Group() | nodes.Distinct() | nodes.Lowered():
                 return Grouping(step, scalars, budget, arrivals)
             case nodes.Join():
-                return holding.Joining(step, scalars, budget, arrivals)
+                return Joining(step, self._usages[step], scalars, budget, arrivals)
             case nodes.Cross():
                 return operators.Crossing(step, budget)
             case nodes.Stream():

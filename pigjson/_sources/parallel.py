@@ -24,7 +24,7 @@ Result = TypeVar("Result")
 Work = Callable[[Iterable[Block]], Iterable[Result]]
 OnRead = Callable[[int], object] | None
 
-PART_BYTES = 2 * 2**20
+PART_BYTES = 2**20
 
 _LINE_END = re.compile(rb"\n|\r(?=[^\n])")
 
