@@ -5,7 +5,7 @@ from __future__ import annotations
 import traceback
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
-from functools import cached_property
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple, TypeAlias
 
@@ -16,7 +16,7 @@ from pigjson._engine.holding import Holding
 from pigjson._engine.operators import Batch, Operator
 from pigjson._engine.outputs import Action, Collecting, Dump, Show, Store, Storing
 from pigjson._engine.sharing import Sharing, can_share_finish, worker_count
-from pigjson._engine.sorting import Arrivals
+from pigjson._engine.sorting import Arrivals, Range
 from pigjson._engine.spilling import Budget
 from pigjson._engine.wiring import Loading, Wiring
 from pigjson._errors import (
@@ -31,7 +31,6 @@ from pigjson._errors import (
 )
 from pigjson._jobs.state import JobState, Settings
 from pigjson._plan.interfaces import ReadRequest
-from pigjson._plan.nodes import Load
 from pigjson._plan.origins import Origin
 from pigjson._plan.parts import phases_of
 from pigjson._rewrites import REWRITES
@@ -126,6 +125,7 @@ class _Runner:
         self._places = {operator: place for place, operator in enumerate(operators)}
         self._warned: set[tuple[ProblemKind, str]] = set()
         self._on_read: Callable[[int], object] | None = None
+        self._input_size = 0
         #: The operator whose work is under way.
         self._current = operators[0] if operators else None
 
@@ -155,6 +155,8 @@ class _Runner:
         loads = [each for each in self._operators if isinstance(each, Loading)]
         for self._current in loads:
             self._current.step.source.check()
+        if self._settings.on_start or self._settings.jobs == "auto":
+            self._input_size = sum(_size_of(load.step.source.existing) for load in loads)
         if self._settings.on_start:
             self._on_read = self._settings.on_start(self._input_size)
 
@@ -176,27 +178,24 @@ class _Runner:
 
     def _remaining(self, operator: Operator, sharing: Sharing) -> Iterable[Batch]:
         """Give an operator's remaining batches or, for those that workers have made, what is left of them."""
-
-        def then(batch: Batch) -> Batch:
-            return self._push_in_worker(batch, operator) if sharing.is_in_worker else batch
-
         if isinstance(operator, Loading):
-            return self._read(operator.step, then, sharing)
+            return self._read(operator, sharing)
         if isinstance(operator, Holding) and can_share_finish(operator):
             count = worker_count(self._settings, operator.size)
             if count > 1 and len(ranges := operator.ranges()) > 1:
-                results = sharing.results(lambda keys: map(then, operator.finish_range(keys)), ranges, count)
+                results = sharing.results(partial(self._finish_in_worker, operator), ranges, count)
                 return (result for _, result in results)
         return operator.finish()
 
-    def _read(self, step: Load, then: Callable[[Bag], Batch], sharing: Sharing) -> Iterable[Batch]:
+    def _read(self, load: Loading, sharing: Sharing) -> Iterable[Batch]:
+        step = load.step
         files = [] if step.loader.is_users else step.source.files()
         request = ReadRequest(
             files,
             step.source.location,
             step.fields,
             step.needed,
-            then,
+            lambda rows: self._push_in_worker(rows, load) if sharing.is_in_worker else rows,
             self._readers_for(files),
             self._settings.on_problem or self._warn_of_first,
             self._on_read,
@@ -208,11 +207,6 @@ class _Runner:
         """Count the processes that read an input. In a large job, a small one is worth sharing too."""
         size = _size_of(files) if self._settings.jobs == "auto" else 0
         return worker_count(self._settings, max(size, self._input_size) if size > PART_BYTES else size)
-
-    @cached_property
-    def _input_size(self) -> int:
-        loads = [each for each in self._operators if isinstance(each, Loading)]
-        return sum(_size_of(load.step.source.existing) for load in loads)
 
     def _warn_of_first(self, problem: Problem) -> None:
         if (problem.kind, problem.path) not in self._warned:
@@ -245,6 +239,14 @@ class _Runner:
                 operator.is_satisfied = True
                 waiting += operator.inputs
 
+    def _finish_in_worker(self, operator: Holding, keys: Range) -> Iterator[_FromWorker]:
+        try:
+            for batch in operator.finish_range(keys):
+                yield self._push_in_worker(batch, operator)
+                self._current = operator
+        except Exception as error:  # its traceback, which shows the step, won't reach the parent
+            raise self._placed(error) from None
+
     def _push_in_worker(self, batch: Batch, source: Operator) -> _FromWorker:
         outcomes: list[_Delivery | _Failure] = []
         waiting = _offers(batch, source.consumers)
@@ -252,6 +254,8 @@ class _Runner:
             try:
                 self._push(waiting, outcomes)
             except Exception as error:
+                if isinstance(self._current, Holding):  # a failed spill may have lost another's rows
+                    raise self._placed(error) from None
                 # Only the parent knows if a LIMIT has made this branch needless, so the others go on.
                 assert self._current is not None
                 self._current.is_satisfied = True

@@ -189,6 +189,20 @@ def test_a_full_disk_in_a_worker_is_a_clear_error_and_nothing_is_stored(files, m
     assert not Path("out").exists()
 
 
+def test_a_failed_spill_counts_even_in_a_step_that_a_limit_has_made_needless(files, monkeypatch):
+    write_rows(files, "o = ORDER a BY x; u = UNION a, o; c = LIMIT u 1; STORE c INTO 'c'; b = ORDER a BY n;")
+    real, failures = sorting.Sorter.add_run, [PigJsonError("no room")]
+
+    def add_run(sorter, *given):
+        if sorter.is_in_worker and failures:
+            raise failures.pop()
+        real(sorter, *given)
+
+    monkeypatch.setattr(sorting.Sorter, "add_run", add_run)
+    with pytest.raises(PigJsonError, match="no room"):
+        outputs_with("out", jobs=3, memory=8000)
+
+
 @pytest.mark.parametrize("moment", ["spill", "entries"])
 def test_a_worker_that_dies_fails_the_job(moment, files, monkeypatch):
     write_rows(files, "b = ORDER a BY x;")
