@@ -190,12 +190,12 @@ def test_a_full_disk_in_a_worker_is_a_clear_error_and_nothing_is_stored(files, m
 
 
 def test_a_failed_spill_counts_even_in_a_step_that_a_limit_has_made_needless(files, monkeypatch):
-    write_rows(files, "o = ORDER a BY x; u = UNION a, o; c = LIMIT u 1; STORE c INTO 'c'; b = ORDER a BY n;")
-    real, failures = sorting.Sorter.add_run, [PigJsonError("no room")]
+    write_rows(files, "o = ORDER a BY x; u = UNION a, o; c = LIMIT u 1; STORE c INTO 'c'; b = LIMIT a 999;")
+    real, calls = sorting.Sorter.add_run, itertools.count()
 
     def add_run(sorter, *given):
-        if sorter.is_in_worker and failures:
-            raise failures.pop()
+        if sorter.is_in_worker and next(calls) == 2:
+            raise PigJsonError("no room")
         real(sorter, *given)
 
     monkeypatch.setattr(sorting.Sorter, "add_run", add_run)
