@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -33,6 +34,29 @@ def _run_sql(folder, script):
     subprocess.run([sys.executable, "-c", _RUN_SQL, script.with_suffix(".sql")], check=True, cwd=folder)
 
 
+def _run_side_by_side(folder, script):
+    """Run a job twice at once, each in one process. No sharing of one job can use two cores better."""
+    with ThreadPoolExecutor() as threads:
+        runs = [
+            threads.submit(
+                run_pigjson, "run", script, "--jobs", 1, "--overwrite", "--output-dir", name, cwd=folder
+            )
+            for name in ("first", "second")
+        ]
+    for run in runs:
+        run.result()
+
+
+def _second_cores_worth(folder, rounds):
+    script = SCRIPTS[-1]
+    contenders = {
+        "one": partial(_run, folder, script, "--jobs", 1),
+        "two": partial(_run_side_by_side, folder, script),
+    }
+    times = best_times(contenders, rounds)
+    return 2 * times["one"] / times["two"]
+
+
 def jobs(folder, megabytes, rounds):
     workloads.write_job_inputs(megabytes, folder)
     speeds, shares = {}, {}
@@ -51,6 +75,7 @@ def jobs(folder, megabytes, rounds):
         ["job", *(f"speed, {name} = 1" for name in rivals), "the parent's share of the CPU time"],
         [[name, *(f"{each:.2f}" for each in speeds[name]), f"{shares[name]:.0%}"] for name in speeds],
     )
+    print(f"Two separate runs at once do {_second_cores_worth(folder, rounds):.2f} times the work of one.\n")
 
 
 def _time_and_peak(folder, script):
