@@ -42,7 +42,7 @@ def compile_steps(steps: Sequence[RowStep], scalars: Scalars) -> Callable[[Bag],
             code.add(f"if len(out) >= {4 * ROWS_PER_BATCH}: yield out; out = []")
     # The rows before an error come first. They may satisfy a LIMIT, wherever the batch happens to end.
     with code.block("except Exception:"):
-        code.add("if out: yield out")
+        code.add("yield out")
         code.add("raise")
     code.add("if out: yield out")
     return code.compiled()

@@ -25,7 +25,7 @@ Source: TypeAlias = OneSource | Sequence[OneSource]
 _UNFINISHED_OUTPUT = re.compile(r"\..*\.[0-9a-f]{8}\.tmp")
 
 
-@attrs.define
+@attrs.define(eq=False)
 class Stream:
     """Standard input or a file object, which can be read once."""
 

@@ -127,6 +127,11 @@ def test_a_limit_that_ends_just_before_a_bad_row_succeeds(count, jobs, files):
     assert len(outputs_with("out", jobs=jobs)["out/b"]) == count
 
 
+def test_a_limit_of_none_needs_no_row(files):
+    write_rows(files, "c = FOREACH a GENERATE ToDate('never', 'yyyy'); b = LIMIT c 0;")
+    assert outputs_with("out") == {"out/b": []}
+
+
 @pytest.mark.parametrize("source", [lambda rows: rows, lambda rows: rows.order_by("n")], ids=["load", "sort"])
 def test_two_steps_of_the_users_take_the_same_turns_with_any_number_of_processes(source, files):
     write_rows(files, "")

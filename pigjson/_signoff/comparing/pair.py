@@ -32,6 +32,7 @@ from pigjson._signoff.comparing.sieve import Sieve, Summary
 from pigjson._signoff.comparing.syntaxes import (
     DELIMITERS,
     WITH_TABS,
+    Csv,
     Delimited,
     Json,
     Syntax,
@@ -58,6 +59,7 @@ class Known:
         freedom: How each of those may vary, by its position.
         syntax: How its lines are written. Without it, the first record has to tell.
         has_header: Whether each file starts with a header. If None, one that lists the fields' names does.
+        has_line_breaks: Whether a record may have one between quotes. If None, the output has to tell.
     """
 
     fields: Sequence[Field]
@@ -65,7 +67,7 @@ class Known:
     forms: Forms
     syntax: Syntax | None = None
     has_header: bool | None = None
-    has_line_breaks: bool = False
+    has_line_breaks: bool | None = None
 
 
 @attrs.frozen
@@ -178,6 +180,8 @@ class Pair:
             return None
         text, fields = first.text.removesuffix(b"\r"), self._known.fields
         syntax = Json() if records.formats else self._known.syntax or guessed_syntax(text, fields)
+        if records.has_line_breaks and type(syntax) is Delimited:
+            syntax = Csv(syntax.delimiter)
         names = [name for name, _ in syntax.columns(as_text(text), fields)]
         if not isinstance(syntax, Delimited):
             return _Start(syntax, names, has_own_names=names[:1] != ["$0"])

@@ -5,8 +5,8 @@ from __future__ import annotations
 import codecs
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import compress, count, zip_longest
-from operator import ne
+from itertools import compress, count, groupby, zip_longest
+from operator import attrgetter, ne
 from typing import NamedTuple
 
 import attrs
@@ -16,6 +16,7 @@ from pigjson._errors import InputError
 from pigjson._schema.types import Field
 from pigjson._signoff.comparing.binary_files import format_of, rendered
 from pigjson._signoff.comparing.listing import Listing
+from pigjson._signoff.comparing.syntaxes import is_multiline_csv
 from pigjson._sources.files import Stream
 from pigjson._sources.filesystems import File
 from pigjson._sources.inputs import file_bytes
@@ -89,7 +90,8 @@ class Records:
     Args:
         fields: The names for the columns of a binary file that has none.
         is_header: Tells whether the first record of a file of text is its header, and so is no record.
-        has_line_breaks: Whether a line break between double quotes is part of a record.
+        has_line_breaks: Whether a line break between double quotes is part of a record. If it is None,
+            it is so in an output that is all well-formed CSV.
     """
 
     def __init__(
@@ -98,7 +100,7 @@ class Records:
         budget: Budget,
         fields: Sequence[Field] = (),
         is_header: Callable[[bytes], bool] = _never,
-        has_line_breaks: bool = False,
+        has_line_breaks: bool | None = False,
     ) -> None:
         self.listing, self.traits = listing, TextTraits()
         #: The storage of each file that is binary.
@@ -109,7 +111,7 @@ class Records:
         }
         #: Is applied to each record, to leave columns out.
         self.trim: Callable[[bytes], bytes] | None = None
-        self.fields, self._is_header, self._has_line_breaks = fields, is_header, has_line_breaks
+        self.fields, self._is_header = fields, is_header
         self._spool: Spool | None = None
         sizes = [file.size() for _, file in listing.parts]
         #: The bytes that its files take. None if one is a pipe.
@@ -118,6 +120,9 @@ class Records:
             self._spool = Spool(budget)
             for batch in self._read():
                 self._spool.add([batch.folder, list(batch.texts), batch.source, list(batch.lines)])
+        if has_line_breaks is None:
+            has_line_breaks = not self.formats and is_multiline_csv(batch.texts for batch in self._unjoined())
+        self.has_line_breaks = has_line_breaks and not self.formats
 
     @property
     def is_local(self) -> bool:
@@ -127,7 +132,7 @@ class Records:
 
     def batches(self, only: Iterator[int] | None = None) -> Iterator[Batch]:
         """Yield the records. `only` gives a number for each in turn, and a zero leaves it out."""
-        for whole in (Batch(*each) for each in self._spool) if self._spool else self._read():
+        for whole in _joined_in_quotes(self._unjoined()) if self.has_line_breaks else self._unjoined():
             batch = whole if only is None else whole.picked(list(compress(range(len(whole.texts)), only)))
             texts = [text.removesuffix(b"\n") for text in batch.texts]
             yield batch._replace(texts=list(map(self.trim, texts)) if self.trim else texts)
@@ -138,6 +143,9 @@ class Records:
     def __iter__(self) -> Iterator[Record]:
         return (record for batch in self.batches() for record in batch.records())
 
+    def _unjoined(self) -> Iterator[Batch]:
+        return (Batch(*each) for each in self._spool) if self._spool else self._read()
+
     def _read(self) -> Iterator[Batch]:
         """Yield the records with their LFs. Taking one off copies the record, which may not be wanted."""
         for folder, file in self.listing.parts:
@@ -147,8 +155,7 @@ class Records:
                     yield Batch(folder, texts, file.name, range(done + 1, done + len(texts) + 1))
                     done += len(texts)
             else:
-                lines = self._lines(folder, file)
-                yield from self._after_header(_joined_in_quotes(lines) if self._has_line_breaks else lines)
+                yield from self._after_header(self._lines(folder, file))
 
     def _lines(self, folder: str, file: File | Stream) -> Iterator[Batch]:
         """Yield a file's lines as they are. A loader would hide a BOM, and make all line ends alike."""
@@ -212,6 +219,12 @@ def unlike_pairs(sides: Sequence[Records]) -> Iterator[tuple[Record | None, Reco
 
 
 def _joined_in_quotes(batches: Iterable[Batch]) -> Iterator[Batch]:
+    """Join the lines of each record. None goes on past the end of its file."""
+    for _, of_one_file in groupby(batches, attrgetter("source")):
+        yield from _joined_in_one_file(of_one_file)
+
+
+def _joined_in_one_file(batches: Iterable[Batch]) -> Iterator[Batch]:
     pieces: list[bytes] = []
     is_open, start = False, 0
     for batch in batches:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
 import attrs
@@ -22,6 +23,8 @@ from pigjson._storages.text import delimiter_byte
 Column: TypeAlias = tuple[str, Value]
 
 DELIMITERS = "\t\x01,|;"
+_CSV_CELL = rf'(?:"(?:[^"]|"")*+"|[^"{DELIMITERS}]*+)'
+_CSV_LINE = re.compile(rf"{_CSV_CELL}(?:[{DELIMITERS}]{_CSV_CELL})*+\r?\n?".encode())
 
 
 def as_text(record: bytes) -> str:
@@ -191,6 +194,20 @@ def syntax_of(storer: Storer | None) -> Syntax | None:
         delimiter = as_text(delimiter_byte(storer.delimiter))
         return Csv(delimiter) if isinstance(storer, CSVExcelStorage) else Delimited(delimiter)
     return Json() if isinstance(storer, JsonStorage) else None
+
+
+def is_multiline_csv(batches: Iterable[Sequence[bytes]]) -> bool:
+    """Whether some lines have a line break between quotes, and no quote that CSV wouldn't have."""
+    is_open = has_line_break = False
+    for lines in batches:
+        if b'"' not in b"".join(lines):
+            continue
+        for line in lines:
+            starts_open, is_open = is_open, is_open != (line.count(b'"') % 2 == 1)
+            if not _CSV_LINE.fullmatch(b'"' * starts_open + line + b'"' * is_open):
+                return False
+            has_line_break |= is_open
+    return has_line_break and not is_open
 
 
 def guessed_syntax(record: bytes, fields: Sequence[Field]) -> Syntax:

@@ -20,6 +20,25 @@ def test_records_are_a_multiset(diff):
     assert result.exit_code == 1 and "2 the same\n  1 only in a\n  1 only in b.gz" in result.stdout
 
 
+def test_a_record_of_csv_may_have_several_lines(diff):
+    first, second = '1,"a\nb ""x""",100\n', '2,"c\n\nd",200\n'
+    assert diff(first + second, second + first).exit_code == 0
+    result = diff(first + second, '1,"a\n\nd",200\n2,"c\nb ""x""",100\n', "--by", "$0")
+    assert result.exit_code == 1 and "2 only in a" in result.stdout
+
+
+def test_quotes_that_are_no_csv_join_no_lines(diff):
+    lines = ['1\t"cut short\n', '2\t5"\n', '3\tsay "hi" twice\n']
+    assert diff("".join(lines), "".join(reversed(lines))).exit_code == 0
+
+
+@pytest.mark.parametrize(("piped", "exit_code"), [('2,c\n1,"a\nb"\n', 0), ('1,"a\n2,c\nb"\n', 1)])
+def test_one_side_may_be_standard_input(piped, exit_code, files, cli):
+    files({"a": '1,"a\nb"\n2,c\n'})
+    result = cli("diff", "a", "-", input=piped)
+    assert result.exit_code == exit_code and ("2 only in a" in result.stdout) == bool(exit_code)
+
+
 def test_ordered(diff):
     assert diff("x\ny\n", "x\ny\n", "--ordered").exit_code == 0
     assert "< a/part-0:1: x" in diff("x\ny\n", "y\nx\n", "--ordered").stdout
