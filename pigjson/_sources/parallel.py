@@ -134,10 +134,12 @@ def _read_here(blocks: Iterator[Block]) -> Iterator[_Part]:
 
 
 def _spans(file: File, size: int) -> Iterator[range]:
+    # Handing a part over has its cost, so a file that has enough of them gets longer ones.
+    length = min(max(size // 48, PART_BYTES), 4 * PART_BYTES)
     with file.open() as stream:
         start = 0
         while start < size:
-            end = min(_next_line(stream, start + PART_BYTES), size)
+            end = min(_next_line(stream, start + length), size)
             yield range(start, end)
             start = end
 
