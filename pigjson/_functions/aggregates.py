@@ -170,6 +170,8 @@ def greatest(type_: Type) -> Folding:
 
 
 def _extreme_by(step: Callable[[Any, Any], Any], comparison: str, type_: Type) -> Folding:
+    if type_ in (*_WHOLE, Scalar.CHARARRAY):  # their equal values are the very same, unlike 0.0 and -0.0
+        comparison += "="
     stays = "{state} is not None and {state} " + comparison + " {value}"
     source = "{state} if " + stays + " else {step}({state}, {value})"
     merge = None if type_ in _WITH_LOOKALIKES else _merging(step)

@@ -22,7 +22,7 @@ from pigjson._values.operators import raw_bytes
 from pigjson._values.rows import Bag, Map, Tuple, item
 from pigjson._writers.pig_text import java_text
 
-_EMPTINESS = Folding(True, lambda _is_empty, _row: False, bool, counts_rows=True, merge=min)
+_EMPTINESS = Folding(True, lambda _is_empty, _row: False, bool, counts_rows=True, source="False", merge=min)
 
 
 def like_first_argument(call: Call) -> Call:

@@ -183,6 +183,8 @@ class Loader(ABC):
     #: The Java classes that a script may call it by.
     class_names: ClassVar[tuple[str, ...]] = ()
     is_users: ClassVar[bool] = False
+    #: Whether it leaves the values that aren't needed null, as a rule.
+    skips_unneeded: ClassVar[bool] = False
 
     @property
     def may_stray(self) -> bool:

@@ -5,16 +5,11 @@ Rows keep their width, which spares every later step a change of positions.
 
 import attrs
 
-from pigjson._plan import nodes
+from pigjson._plan import lowered, nodes
 from pigjson._plan.expressions import column
 from pigjson._plan.nodes import Constant, Item, Step, Usage
 from pigjson._plan.usage import of_inputs, usages, used_items
 from pigjson._plan.walking import rebuilt
-
-# The steps that hold their inputs' rows.
-_HOLDING = (nodes.Group, nodes.Join, nodes.Cross, nodes.Order, nodes.Rank, nodes.Lowered)
-# The steps that give only what is used of them.
-_LEAVING_NULLS = (nodes.Select,)
 
 
 def drop_unused_values(outputs: list[Step]) -> list[Step]:
@@ -36,13 +31,26 @@ def hold_only_used_values(outputs: list[Step]) -> list[Step]:
     used = usages(outputs)
 
     def rewrite(old: Step, new: Step) -> Step:
-        if not isinstance(new, _HOLDING):
+        if not _holds_whole_rows(new):
             return new
-        given = [used[input] if isinstance(input, _LEAVING_NULLS) else None for input in old.inputs]
+        given = [used[input] if _gives_only_used_values(input) else None for input in old.inputs]
         inputs = iter(map(_with_only, new.inputs, given, of_inputs(old, used[old])))
         return nodes.with_parts(new, lambda part: next(inputs) if isinstance(part, Step) else part)
 
     return rebuilt(outputs, rewrite)
+
+
+def _holds_whole_rows(step: Step) -> bool:
+    """Whether a step keeps its inputs' rows as they are. A JOIN takes just the used columns out of them."""
+    if isinstance(step, lowered.Aggregate):
+        return any(fold.values is None and (fold.is_distinct or not fold.call) for fold in step.folds)
+    return isinstance(step, nodes.Group | nodes.Cross | nodes.Order | nodes.Rank | nodes.Lowered)
+
+
+def _gives_only_used_values(step: Step) -> bool:
+    if isinstance(step, nodes.Load):
+        return step.loader.skips_unneeded
+    return isinstance(step, nodes.Select)
 
 
 def _null_for(item: Item) -> Item:

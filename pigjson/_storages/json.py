@@ -44,6 +44,8 @@ ELEPHANT_BIRD = "com.twitter.elephantbird.pig.load.JsonLoader"
 class JsonInput(Loader):
     """Makes one of the JSON loaders, which stand by themselves, into an input of a job."""
 
+    skips_unneeded = True
+
     loader: JsonLoader | ElephantBirdLoader
 
     @classmethod

@@ -57,6 +57,8 @@ def delimiter_byte(text: str) -> bytes:
 class LineLoader(FileLoader):
     """A loader that cuts lines into untyped cells."""
 
+    skips_unneeded = True
+
     @property
     def needs_whole_files(self) -> bool:
         """Whether a line can be read only after those before it."""
