@@ -5,6 +5,13 @@ from collections.abc import Callable
 from typing import Any
 
 
+def execute(source: str, kind: str, names: dict[str, Any]) -> None:
+    """Run generated source with these globals. It is kept, for tracebacks to show."""
+    filename = f"<pigjson {kind} {hash(source):x}>"
+    linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
+    exec(compile(source, filename, "exec"), names)
+
+
 class Namespace:
     """The globals of some generated functions. Users' names stay here, and out of the source."""
 
@@ -18,10 +25,7 @@ class Namespace:
         return name
 
     def function(self, parameter: str, body: str) -> Callable[[Any], Any]:
-        """Make a function from its indented body. The source is kept, for tracebacks to show."""
-        source = f"def generated({parameter}):\n{body}"
-        filename = f"<pigjson decoder {hash(source):x}>"
-        linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
-        exec(compile(source, filename, "exec"), self._names)
+        """Make a function from its indented body."""
+        execute(f"def generated({parameter}):\n{body}", "decoder", self._names)
         function: Callable[[Any], Any] = self._names.pop("generated")
         return function

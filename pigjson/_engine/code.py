@@ -5,7 +5,6 @@ No text of the user's gets into it, only names of constants.
 
 from __future__ import annotations
 
-import linecache
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
@@ -13,6 +12,7 @@ from typing import Any
 
 import attrs
 
+from pigjson._decoding.generating import execute
 from pigjson._errors import PlanError
 from pigjson._plan.nodes import Expression
 from pigjson._plan.origins import Origin
@@ -68,11 +68,9 @@ class Routine:
 
     def compiled(self) -> Callable[..., Any]:
         source = "\n".join(self._lines) + "\n"
-        filename = f"<pigjson steps {hash(source):x}>"
-        linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
         namespace = {**self._globals, ORIGINS: self._origins, "__name__": "pigjson.compiled"}
         try:
-            exec(compile(source, filename, "exec"), namespace)
+            execute(source, "steps", namespace)
         except (SyntaxError, RecursionError):  # Python allows 20 loops, or 100 blocks, inside one another
             raise PlanError("the step nests too deep; split it in two").at(self.origin.place) from None
         function: Callable[..., Any] = namespace["compiled"]

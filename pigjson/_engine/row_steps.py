@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
 from operator import itemgetter
 from typing import Any, TypeAlias
@@ -187,7 +187,7 @@ def may_have_parts(side: nodes.Keyed) -> bool:
     return len(side.keys) != 1 or isinstance(side.keys[0].type, TupleType) or side.keys[0].type is UNTYPED
 
 
-def in_key_order(pairs: Iterable[tuple[Key, Tuple]]) -> Bag:
+def in_key_order(pairs: list[tuple[Key, Tuple]]) -> Bag:
     """Give the rows of pairs of a key and a row, sorted. Ties stay in their order."""
     return [row for _, row in sorted(pairs, key=itemgetter(0))]
 

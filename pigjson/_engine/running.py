@@ -34,6 +34,7 @@ from pigjson._plan.interfaces import ReadRequest
 from pigjson._plan.origins import Origin
 from pigjson._plan.parts import phases_of
 from pigjson._rewrites import REWRITES
+from pigjson._sources.files import total_size
 from pigjson._sources.filesystems import File
 from pigjson._sources.parallel import PART_BYTES
 from pigjson._values.rows import Bag
@@ -112,10 +113,6 @@ def _offers(batch: Batch, consumers: Sequence[tuple[Operator, int]]) -> list[_Wa
     return [(consumer, port, batch) for consumer, port in reversed(consumers)]
 
 
-def _size_of(files: list[File]) -> int:
-    return sum(file.size() or 0 for file in files)
-
-
 class _Runner:
     def __init__(
         self, operators: list[Operator], settings: Settings, budget: Budget, arrivals: Arrivals
@@ -156,7 +153,7 @@ class _Runner:
         for self._current in loads:
             self._current.step.source.check()
         if self._settings.on_start or self._settings.jobs == "auto":
-            self._input_size = sum(_size_of(load.step.source.existing) for load in loads)
+            self._input_size = sum(total_size(load.step.source.existing) for load in loads)
         if self._settings.on_start:
             self._on_read = self._settings.on_start(self._input_size)
 
@@ -205,7 +202,7 @@ class _Runner:
 
     def _readers_for(self, files: list[File]) -> int:
         """Count the processes that read an input. In a large job, a small one is worth sharing too."""
-        size = _size_of(files) if self._settings.jobs == "auto" else 0
+        size = total_size(files) if self._settings.jobs == "auto" else 0
         return worker_count(self._settings, max(size, self._input_size) if size > PART_BYTES else size)
 
     def _warn_of_first(self, problem: Problem) -> None:

@@ -7,6 +7,7 @@ before it is ready: before a scalar that it needs is known, say. There, and only
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import assert_never
 
 from pigjson._engine import holding, operators, outputs
@@ -59,8 +60,7 @@ class Wiring:
 
         results = [action.step for action in actions if not isinstance(action, outputs.Show)]
         steps = in_order(results)
-        self._users, self._results = users_in(steps), set(results)
-        self._usages = usages(results, keeps_items=True)
+        self._users, self._results = users_in(steps), dict.fromkeys(results)
         remaining = iter(steps)
         for action in actions:
             if isinstance(action, outputs.Store | outputs.Dump) and action.turn != self._turn:
@@ -68,6 +68,11 @@ class Wiring:
             while not isinstance(action, outputs.Show) and action.step not in self._of_step:
                 self._add_step(next(remaining))
             self._add_action(action)
+
+    @cached_property
+    def _usages(self) -> dict[Step, nodes.Usage]:
+        """What is used of each step's rows. Only a JOIN asks."""
+        return usages(list(self._results), keeps_items=True)
 
     def _append(self, operator: Operator, inputs: Sequence[Operator] = (), after: int = _NOTHING) -> Operator:
         """Add an operator that must get no row until the one at the place `after` has finished."""

@@ -7,7 +7,7 @@ import os
 import posixpath
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import IO, TypeAlias, cast
 
@@ -87,6 +87,11 @@ def find_files(sources: Sequence[Named]) -> list[File | Stream]:
         else:
             found.append(source)
     return found
+
+
+def total_size(files: Iterable[File | Stream]) -> int:
+    """Add up the bytes of some files. A pipe counts as none."""
+    return sum(file.size() or 0 for file in files)
 
 
 def find_beside(sources: Sequence[Named], name: str) -> File | None:

@@ -15,6 +15,7 @@ from pigjson._sources.blocks import Block
 from pigjson._sources.codecs import is_compressed
 from pigjson._sources.compression import CHUNK_BYTES
 from pigjson._sources.cores import Jobs, process_count
+from pigjson._sources.files import total_size
 from pigjson._sources.filesystems import File
 from pigjson._sources.inputs import Input
 from pigjson._sources.lines import with_line_feeds
@@ -63,7 +64,7 @@ class _End(NamedTuple):
 
 
 def processes_for(input: Input, jobs: Jobs) -> int:
-    return process_count(jobs, sum(file.size() or 0 for file in input.files())) if jobs == "auto" else jobs
+    return process_count(jobs, total_size(input.files())) if jobs == "auto" else jobs
 
 
 def spread(
